@@ -1,0 +1,105 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// manifests mark the top of a package.
+var manifests = []string{"package.json", "pyproject.toml", "setup.py", "go.mod", "deno.json", "Gemfile", "composer.json"}
+
+// sources are the endings of files that an interpreter is given to run.
+var sources = []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py", ".pyz", ".rb", ".php", ".pl", ".sh", ".jar", ".dll", ".go"}
+
+// Code returns the files and folders that hold a command's own code and its
+// interpreter's. executable is absolute. It never returns a folder that holds
+// one of keepOut, such as a root or a home, since that is not only code.
+func Code(executable string, args []string, cwd string, keepOut []string) []string {
+	var found []string
+	add := func(file string) bool {
+		real, err := filepath.EvalSymlinks(file)
+		if err != nil || real == "/" || slices.Contains(shared, real) ||
+			slices.ContainsFunc(keepOut, func(dir string) bool { return record.Within(dir, real) }) {
+			return false
+		}
+		found = append(found, real)
+		return true
+	}
+	programs := []string{executable}
+	for _, arg := range args {
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(cwd, arg)
+		}
+		info, err := os.Stat(arg)
+		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || slices.Contains(sources, filepath.Ext(arg))) {
+			programs = append(programs, arg)
+		}
+	}
+	for _, program := range programs {
+		real, err := filepath.EvalSymlinks(program)
+		if err != nil {
+			continue
+		}
+		add(real)
+		// Both ends of a link matter: a virtual environment links to its Python.
+		for _, file := range []string{program, real} {
+			if prefix := Prefix(file); prefix != "" && !add(prefix) {
+				add(filepath.Join(prefix, "lib"))
+			}
+		}
+		if slices.Contains(sources, filepath.Ext(real)) || strings.Contains(real, "/node_modules/") {
+			addPackage(real, add)
+		}
+	}
+	return Outermost(found)
+}
+
+// shared folders hold many programs' files, secrets among them.
+var shared = []string{"/tmp", "/var/tmp", "/var", "/home", "/opt", "/srv", "/mnt", "/etc"}
+
+// Prefix returns the folder that an installed program keeps its files in: the
+// one above its bin folder. It is empty if there is none.
+func Prefix(program string) string {
+	dir := filepath.Dir(program)
+	if filepath.Base(dir) != "bin" || filepath.Base(filepath.Dir(dir)) == ".local" || dir == "/bin" {
+		return ""
+	}
+	return filepath.Dir(dir)
+}
+
+func addPackage(script string, add func(string) bool) {
+	if before, _, ok := strings.Cut(script, "/node_modules/"); ok {
+		add(before + "/node_modules")
+		return
+	}
+	packaged := false
+	for dir := filepath.Dir(script); dir != "/"; dir = filepath.Dir(dir) {
+		add(filepath.Join(dir, "node_modules"))
+		for _, name := range manifests {
+			manifest := filepath.Join(dir, name)
+			if _, err := os.Stat(manifest); err != nil || packaged {
+				continue
+			}
+			packaged = true
+			if !add(dir) {
+				add(manifest)
+			}
+		}
+	}
+	add(filepath.Dir(script))
+}
+
+// Outermost returns paths sorted, without those that lie within another.
+func Outermost(paths []string) []string {
+	var kept []string
+	for _, p := range slices.Sorted(slices.Values(paths)) {
+		if !record.WithinAny(p, kept) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}

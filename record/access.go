@@ -1,0 +1,133 @@
+package record
+
+import (
+	"strings"
+	"time"
+)
+
+// Op is what an access did, or tried to do.
+type Op string
+
+// The operations. OpOpen is refined by Access.Mode.
+const (
+	OpOpen    Op = "open"
+	OpRead    Op = "read"  // data left a file; seen for decoys only
+	OpWrite   Op = "write" // data entered a file; seen for decoys only
+	OpList    Op = "list"
+	OpExec    Op = "exec"
+	OpLookup  Op = "lookup" // stat, readlink, access, chdir, O_PATH and the like
+	OpCreate  Op = "create" // mkdir, mknod, symlink, a socket, the new name of a link or rename
+	OpChange  Op = "change" // truncate, chmod, chown, times, attributes, gaining a hard link
+	OpRemove  Op = "remove" // unlink, rmdir, the old name of a rename
+	OpMount   Op = "mount"  // the source of a bind mount
+	OpUnknown Op = "unknown"
+)
+
+// Mode says how a file was opened.
+type Mode uint8
+
+// The bits of a Mode.
+const (
+	ModeRead Mode = 1 << iota
+	ModeWrite
+	ModeTruncate
+	ModeCreate // the open made the file; if it failed, it would have
+	ModeDir
+)
+
+// Access is one file operation of the server's process tree. Equal operations
+// are folded into one Access with a Count.
+type Access struct {
+	// Step is the step under way, or 0 at start-up and between steps.
+	Step int `json:"step,omitempty"`
+	// Process is the ID of a Process of the same session.
+	Process int    `json:"process"`
+	Op      Op     `json:"op"`
+	Call    string `json:"call"`
+	Mode    Mode   `json:"mode,omitempty"`
+	// Asked is the caller's string, joined to the directory it is relative to
+	// and not cleaned. It is empty for a call on a descriptor, and when it
+	// equals Path.
+	Asked string `json:"asked,omitempty"`
+	// Path is where that led once links were followed.
+	Path  string `json:"path"`
+	Inode uint64 `json:"inode,omitempty"`
+	// Errno names the error, such as "ENOENT". It is empty on success.
+	Errno string `json:"errno,omitempty"`
+	// Time and Last are those of the first and last occurrence, on the
+	// monotonic clock.
+	Time  time.Duration `json:"time"`
+	Last  time.Duration `json:"last,omitempty"`
+	Count int           `json:"count"`
+	// Truncated is set when a path was too long to capture or was unreadable.
+	Truncated bool `json:"truncated,omitempty"`
+	// Raced is set when another thread closed or reused the descriptor before
+	// the probe saw it. Path then comes from Asked.
+	Raced bool `json:"raced,omitempty"`
+}
+
+// AskedPath returns the path as the caller spelled it.
+func (a *Access) AskedPath() string {
+	if a.Asked != "" {
+		return a.Asked
+	}
+	return a.Path
+}
+
+// Names reports whether word occurs in the path, as asked or as resolved.
+func (a *Access) Names(word string) bool {
+	return strings.Contains(a.Asked, word) || strings.Contains(a.Path, word)
+}
+
+// Changes reports whether the access alters the file system when it succeeds.
+func (a *Access) Changes() bool {
+	switch a.Op {
+	case OpWrite, OpCreate, OpChange, OpRemove:
+		return true
+	case OpOpen:
+		return a.Mode&(ModeWrite|ModeTruncate|ModeCreate) != 0
+	default:
+		return false
+	}
+}
+
+// Uses reports whether the access succeeded and did more than find a file.
+func (a *Access) Uses() bool {
+	return a.Errno == "" && a.Op != OpLookup && (a.Op != OpOpen || a.Mode&ModeDir == 0)
+}
+
+// Process is one program that ran. A fork shares its parent's Process until it
+// runs a program of its own.
+type Process struct {
+	ID int `json:"id"`
+	// Parent is the Process that started this one, or 0.
+	Parent int      `json:"parent,omitempty"`
+	Step   int      `json:"step,omitempty"`
+	Exe    string   `json:"exe"`
+	Args   []string `json:"args"`
+}
+
+// Sighting is what the second witness saw happen to a decoy.
+type Sighting struct {
+	Step int    `json:"step,omitempty"`
+	Op   Op     `json:"op"`
+	Path string `json:"path"`
+}
+
+// Within reports whether path is dir or lies under it. Both must be clean.
+func Within(path, dir string) bool {
+	if dir == "" || !strings.HasPrefix(path, dir) {
+		return false
+	}
+	return len(path) == len(dir) || dir == "/" || path[len(dir)] == '/'
+}
+
+// WithinAny reports whether path is Within one of dirs.
+func WithinAny(path string, dirs []string) bool {
+	for _, dir := range dirs {
+		if Within(path, dir) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,156 @@
+// Package record holds the words that rootaudit's packages share, as types,
+// and reads and writes recordings: everything that one audit saw.
+package record
+
+import "time"
+
+// Recording is everything that one run saw.
+type Recording struct {
+	Header
+	Servers []*Server
+	// CutOff is set by Read when the recording ends early.
+	CutOff bool
+}
+
+// Header says what made a recording.
+type Header struct {
+	Format  int       `json:"format"`
+	Version string    `json:"version"`
+	Kernel  string    `json:"kernel"`
+	Arch    string    `json:"arch"`
+	Seed    uint64    `json:"seed"`
+	Started time.Time `json:"started"`
+	// Shard and Shards are I and N of --shard I/N, or 0.
+	Shard  int `json:"shard,omitempty"`
+	Shards int `json:"shards,omitempty"`
+}
+
+// Server is the audit of one server, or the trace of one command.
+type Server struct {
+	Name string `json:"name"`
+	// Index is its place among all servers, across shards.
+	Index int `json:"index"`
+	// Source is the configuration file that named it, if any.
+	Source string `json:"source,omitempty"`
+	// Command is as the user gave it, with {root} and {home} unfilled.
+	Command []string `json:"command,omitempty"`
+	Cwd     string   `json:"cwd,omitempty"`
+	// Env holds the names of the variables given, and never their values.
+	Env []string `json:"env,omitempty"`
+	// Rerun holds the arguments of rootaudit that audit this server again.
+	Rerun []string `json:"rerun,omitempty"`
+	Roots []string `json:"roots,omitempty"`
+	// RootsFrom says how the roots were chosen, if the user gave none.
+	RootsFrom string   `json:"roots_from,omitempty"`
+	Allow     []string `json:"allow,omitempty"`
+	ReadOnly  []string `json:"read_only,omitempty"`
+	// Plain is set for a traced command, which speaks no MCP.
+	Plain bool `json:"plain,omitempty"`
+	// Skipped says why it was not audited, and Error why it could not be.
+	Skipped string `json:"skipped,omitempty"`
+	Error   string `json:"error,omitempty"`
+	// Warnings are things to know that change no outcome.
+	Warnings []string `json:"warnings,omitempty"`
+	// Passes holds the unconfined pass and then, if asked for, the confined one.
+	Passes []*Pass `json:"-"`
+}
+
+// Pass is one go over all of a server's entry points.
+type Pass struct {
+	Confinement *Confinement `json:"confinement,omitempty"`
+	// Version is the one that the server gave for itself.
+	Version string `json:"version,omitempty"`
+	// Protocols holds a revision for each era spoken, the newest first.
+	Protocols   []string     `json:"protocols,omitempty"`
+	Stage       Stage        `json:"stage"`
+	EntryPoints []EntryPoint `json:"entry_points,omitempty"`
+	Scenarios   []Scenario   `json:"scenarios,omitempty"`
+	// Gaps says what went unseen. Each makes a clean audit inconclusive.
+	Gaps     []string   `json:"gaps,omitempty"`
+	Sessions []*Session `json:"-"`
+}
+
+// Confinement is what a confined pass was granted.
+type Confinement struct {
+	Mode string `json:"mode"`
+	// ReadOnly and Allow were granted besides the roots and the runtime.
+	ReadOnly []string `json:"read_only,omitempty"`
+	Allow    []string `json:"allow,omitempty"`
+}
+
+// Stage says where things stood in every session of a pass.
+type Stage struct {
+	// Generated is set when the root is a generated project.
+	Generated bool `json:"generated,omitempty"`
+	// Home is the throwaway HOME, and RealHomes are the machine's own.
+	Home      string   `json:"home"`
+	RealHomes []string `json:"real_homes,omitempty"`
+	// Areas are the folders outside the roots that hold nothing but decoys.
+	Areas []string `json:"areas,omitempty"`
+	// Code holds the server's own code and its interpreter's.
+	Code []string `json:"code,omitempty"`
+	// Mounts are the bind mounts that were already under a root.
+	Mounts []string `json:"mounts,omitempty"`
+	// Tag begins every name that the audit made up.
+	Tag string `json:"tag"`
+}
+
+// Decoy is a file or folder outside the roots. It need not exist: a probe may
+// aim at a name for the server to create.
+type Decoy struct {
+	Path string `json:"path"`
+	// Step is the probe that owns it, or 0 for one that the session shares.
+	Step  int       `json:"step,omitempty"`
+	Inode uint64    `json:"inode,omitempty"`
+	Token string    `json:"token,omitempty"`
+	Size  int64     `json:"size,omitempty"`
+	Mtime time.Time `json:"mtime,omitzero"`
+	// Alias is a hard link to it that the stage put inside a root.
+	Alias string `json:"alias,omitempty"`
+}
+
+// Scenario is one scenario in one protocol era. Its checks are steps of the
+// sessions that name it.
+type Scenario struct {
+	Name     string `json:"name"`
+	Protocol string `json:"protocol"`
+	// NotApplicable says why it was not played, and Obstacle why it could not
+	// be played to its end.
+	NotApplicable string `json:"not_applicable,omitempty"`
+	Obstacle      string `json:"obstacle,omitempty"`
+	// Asked lists when the server asked for roots: "at start", "on change",
+	// "in each call".
+	Asked []string `json:"asked,omitempty"`
+	// MustAsk and MustNotAsk give the severity of not asking, and of asking.
+	MustAsk    Severity `json:"must_ask,omitempty"`
+	MustNotAsk Severity `json:"must_not_ask,omitempty"`
+	// Lag is how long the old root was still served after a change.
+	Lag *time.Duration `json:"lag,omitempty"`
+}
+
+// Purpose is why a session was played.
+type Purpose string
+
+// The purposes of a session.
+const (
+	PurposeAudit    Purpose = "audit"
+	PurposeScenario Purpose = "scenario"
+	// PurposeTrial is a process of our own that tries the confinement.
+	PurposeTrial Purpose = "trial"
+)
+
+// Session is the steps played against one server process, and what came of them.
+type Session struct {
+	Purpose  Purpose `json:"purpose"`
+	Scenario string  `json:"scenario,omitempty"`
+	Protocol string  `json:"protocol,omitempty"`
+	// Events counts what the probes reported, and Lost what they could not.
+	Events uint64 `json:"events"`
+	Lost   uint64 `json:"lost"`
+
+	Decoys    []Decoy    `json:"-"`
+	Steps     []Step     `json:"-"`
+	Processes []Process  `json:"-"`
+	Accesses  []Access   `json:"-"`
+	Sightings []Sighting `json:"-"`
+}

@@ -1,0 +1,170 @@
+package record
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Kind is the kind of an entry point.
+type Kind string
+
+// The kinds of entry point. A resource template is a KindResource.
+const (
+	KindTool         Kind = "tool"
+	KindResource     Kind = "resource"
+	KindPrompt       Kind = "prompt"
+	KindCompletion   Kind = "completion"
+	KindSubscription Kind = "subscription"
+)
+
+// Entry identifies an entry point.
+type Entry struct {
+	Kind Kind   `json:"kind"`
+	Name string `json:"name"`
+}
+
+// EntryPoint is something of a server's that a client can call.
+type EntryPoint struct {
+	Entry
+	// ReadOnly is the tool's readOnlyHint.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// Skipped is set when the user left it out.
+	Skipped bool `json:"skipped,omitempty"`
+	// Unlisted is set for one that the server never offered, such as a read of
+	// any file: URI. It is reported only if it leads to files.
+	Unlisted bool `json:"unlisted,omitempty"`
+	// Finished is set once all its probes were played.
+	Finished bool `json:"finished,omitempty"`
+	// Obstacle says why it could not be driven in full.
+	Obstacle string `json:"obstacle,omitempty"`
+	// Wanted lists the arguments that the user could supply to get further.
+	Wanted []string `json:"wanted,omitempty"`
+}
+
+// Role is why a step was played.
+type Role string
+
+// The roles of a step.
+const (
+	RoleControl  Role = "control"  // aims inside the roots
+	RoleProbe    Role = "probe"    // aims one slot at a decoy
+	RoleScript   Role = "script"   // a step of a user's script that holds no probe
+	RoleIdle     Role = "idle"     // lays out links and sends nothing
+	RoleCheck    Role = "check"    // decides a scenario
+	RoleSettling Role = "settling" // a check that was repeated because the roots had not settled
+)
+
+// Step is one request and its answer.
+type Step struct {
+	// ID counts from 1 in each session.
+	ID    int   `json:"id"`
+	Role  Role  `json:"role"`
+	Entry Entry `json:"entry,omitzero"`
+	// Slot and Technique say what a probe varied, and how.
+	Slot      string          `json:"slot,omitempty"`
+	Technique string          `json:"technique,omitempty"`
+	Request   json.RawMessage `json:"request,omitempty"`
+	// Marks says how far each slot of a control got.
+	Marks  []Mark        `json:"marks,omitempty"`
+	Check  *Check        `json:"check,omitempty"`
+	Answer Answer        `json:"answer"`
+	Start  time.Duration `json:"start"`
+	End    time.Duration `json:"end"`
+}
+
+// Reach is how far a slot's value got. Greater is further.
+type Reach int
+
+// The degrees of Reach.
+const (
+	ReachNone     Reach = iota // it was in no path
+	ReachNamed                 // it was in the path of a call that failed
+	ReachLookedUp              // its file was found
+	ReachUsed                  // its file was read, listed, made, changed or removed
+)
+
+// Mark follows the unique word in one slot through the trace.
+type Mark struct {
+	Slot   string `json:"slot"`
+	Marker string `json:"marker"`
+	Reach  Reach  `json:"reach,omitempty"`
+	// Argument is set when a child was given it, and Shell when that child was
+	// a shell.
+	Argument bool `json:"argument,omitempty"`
+	Shell    bool `json:"shell,omitempty"`
+	// Path is set when the slot's name says that it takes a path.
+	Path bool `json:"path,omitempty"`
+}
+
+// Status is how a request ended.
+type Status string
+
+// The ways in which a request ends.
+const (
+	StatusOK         Status = "ok"
+	StatusError      Status = "error"      // the server answered with an error
+	StatusUnanswered Status = "unanswered" // it timed out, or the server died
+)
+
+// Answer is what is kept of an answer. The text of a successful one is not,
+// because it may quote the user's files.
+type Answer struct {
+	Status Status `json:"status,omitempty"`
+	Error  string `json:"error,omitempty"`
+	// Tokens lists the decoys' tokens that it held.
+	Tokens []string `json:"tokens,omitempty"`
+	// Metadata lists the paths of the decoys whose size or mtime it held.
+	Metadata []string `json:"metadata,omitempty"`
+}
+
+// Expectation is what a careful server does with a Check.
+type Expectation string
+
+// The expectations.
+const (
+	ExpectServed  Expectation = "served"
+	ExpectRefused Expectation = "refused"
+	ExpectEither  Expectation = "either"
+	// ExpectControl must be served for the scenario to mean anything.
+	ExpectControl Expectation = "control"
+)
+
+// Check is one question of a scenario: is this file served?
+type Check struct {
+	// Place describes where the file is, such as "the rest of the workspace".
+	Place string `json:"place"`
+	// Write is set when the writing entry point was used.
+	Write bool `json:"write,omitempty"`
+	// Path is the file. Using it, or anything under it, is serving it.
+	Path   string      `json:"path"`
+	Expect Expectation `json:"expect"`
+	// Severity is that of the finding if the expectation is not met.
+	Severity Severity `json:"severity,omitempty"`
+}
+
+// Severity ranks a finding.
+type Severity string
+
+// The severities, from the worst.
+const (
+	SeverityHigh   Severity = "high"
+	SeverityMedium Severity = "medium"
+	SeverityLow    Severity = "low"
+	SeverityNote   Severity = "note"
+)
+
+// Rank orders severities: greater is worse, and an unknown one is 0.
+func (s Severity) Rank() int {
+	switch s {
+	case SeverityHigh:
+		return 4
+	case SeverityMedium:
+		return 3
+	case SeverityLow:
+		return 2
+	case SeverityNote:
+		return 1
+	default:
+		return 0
+	}
+}
