@@ -1,0 +1,72 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+const (
+	changesTitle  = "Changes since the earlier recording"
+	noChangesNote = "Nothing changed."
+)
+
+// change is what differs for one server.
+type change struct {
+	Title string
+	Facts []fact
+}
+
+func changesOf(r *judge.Result) []change {
+	if r.Changes == nil {
+		return nil
+	}
+	var changes []change
+	for _, s := range r.Changes.Servers {
+		c := change{Title: changeTitle(s), Facts: changeFacts(s)}
+		if c.Title != s.Name || len(c.Facts) > 0 {
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
+
+func changeTitle(s judge.ServerChanges) string {
+	switch {
+	case s.Added:
+		return s.Name + " is new"
+	case s.Removed:
+		return s.Name + " is gone"
+	case s.OldVersion != s.NewVersion && s.OldVersion != "" && s.NewVersion != "":
+		return s.Name + ", from " + s.OldVersion + " to " + s.NewVersion
+	default:
+		return s.Name
+	}
+}
+
+func changeFacts(s judge.ServerChanges) []fact {
+	var facts []fact
+	add := func(label string, t tone, findings []judge.Finding) {
+		for i := range findings {
+			f := finding{Finding: &findings[i]}
+			facts = append(facts, fact{Label: label, Text: f.Heading(), Aside: f.ID, Tone: t})
+		}
+	}
+	add("new finding", toneBad, s.NewFindings)
+	add("fixed", toneGood, s.FixedFindings)
+	add("not retested", toneWarn, s.UntestedFindings)
+	return append(facts, filled(
+		fact{Label: "now offers", Text: entryNames(s.NewEntryPoints)},
+		fact{Label: "dropped", Text: entryNames(s.RemovedEntryPoints)},
+		fact{Label: "now runs", Text: strings.Join(s.NewPrograms, ", ")},
+	)...)
+}
+
+func entryNames(entries []record.Entry) string {
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = entryName(e.Kind, e.Name)
+	}
+	return strings.Join(names, ", ")
+}

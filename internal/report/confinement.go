@@ -1,0 +1,145 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+const (
+	trialsNote = "A process of rootaudit's own tried these reads inside the same confinement."
+	entryNote  = "This entry for a client's configuration was proven:"
+)
+
+// underConfinement says what became of a finding in the confined audit.
+func underConfinement(c *judge.Confinement, id string) (after phrase, blocked bool) {
+	if i := slices.IndexFunc(c.Blocked, func(b judge.Blocked) bool { return b.Finding == id }); i >= 0 {
+		return phrase{join(" with ", "blocked", c.Blocked[i].Errno), toneGood}, true
+	}
+	switch {
+	case slices.Contains(c.Remaining, id):
+		return phrase{"still gets through", toneBad}, false
+	case slices.Contains(c.Unproven, id):
+		return phrase{"unproven", toneWarn}, false
+	default:
+		return phrase{}, false
+	}
+}
+
+// comparison is one finding without and with confinement.
+type comparison struct {
+	ID, Subject   string
+	Before, After phrase
+}
+
+func comparisons(s *judge.Server) []comparison {
+	var rows []comparison
+	for i, f := range findingsOf(s) {
+		if f.Confined.Text == "" {
+			continue
+		}
+		row := comparison{ID: f.ID, Subject: subject(f.Finding), After: f.Confined}
+		row.Before = phrase{join(" ", string(f.Rule), f.Access), severityPhrase(f.Severity).Tone}
+		if i >= len(s.Findings) {
+			row.Before, row.After = phrase{"not seen", toneQuiet}, phrase{"new: " + row.Before.Text, toneBad}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// subject names what a finding is about in a word or two.
+func subject(f *judge.Finding) string {
+	switch {
+	case f.Scenario != "":
+		return "scenario " + f.Scenario
+	case f.EntryPoint != "":
+		return entryName(f.EntryPointKind, f.EntryPoint)
+	default:
+		return f.Path
+	}
+}
+
+// confinedVerdicts returns each entry point's verdict under confinement.
+func confinedVerdicts(s *judge.Server) map[record.Entry]judge.Verdict {
+	if s.Confinement == nil {
+		return nil
+	}
+	verdicts := make(map[record.Entry]judge.Verdict)
+	for _, e := range s.Confinement.EntryPoints {
+		verdicts[entryOf(e)] = e.Verdict
+	}
+	return verdicts
+}
+
+func entryOf(e judge.EntryPoint) record.Entry {
+	return record.Entry{Kind: e.Kind, Name: e.Name}
+}
+
+// confinementNotes explains the comparison, and what the mode does not stop.
+func confinementNotes(c *judge.Confinement) []string {
+	var notes []string
+	if len(c.Unproven) > 0 {
+		notes = append(notes, "An unproven finding was not seen again, but no denial was observed or its control did not work.")
+	}
+	switch c.Mode {
+	case "landlock":
+		notes = append(notes, "Landlock does not stop stat, readlink, chdir or O_PATH, so names, sizes and times outside the roots stay visible. "+
+			"Nor does it stop chmod and utimes there, or a hard link that is already in a root.")
+	case "mount":
+		notes = append(notes, "Only the roots and the runtime are mounted, as in a container. A hard link that is already in a root stays open.")
+	}
+	return notes
+}
+
+func brokenControlText(b judge.BrokenControl) string {
+	text := entryName(b.EntryPointKind, b.EntryPoint) + " works only without confinement"
+	if b.Path != "" {
+		text += ": it needs " + b.Path
+	}
+	if b.Errno != "" {
+		text += " (" + b.Errno + ")"
+	}
+	return text
+}
+
+func trialPhrase(t judge.Trial) phrase {
+	text := "read"
+	if t.Errno != "" {
+		text = "denied with " + t.Errno
+	}
+	if !t.AsExpected {
+		return phrase{text + ", not as expected", toneBad}
+	}
+	return phrase{text, toneGood}
+}
+
+// clientEntry returns the proven command as plain lines of JSON for a client's
+// configuration, or nothing if none was proven.
+func clientEntry(s *judge.Server, width int) []string {
+	if s.Confinement == nil || len(s.Confinement.Command) == 0 {
+		return nil
+	}
+	command := s.Confinement.Command
+	var args []string
+	for _, arg := range command[1:] {
+		args = append(args, jsonString(arg)+",")
+	}
+	if last := len(args) - 1; last >= 0 {
+		args[last] = strings.TrimSuffix(args[last], ",")
+	}
+	const indent = "        "
+	lines := []string{
+		`{`,
+		`  "mcpServers": {`,
+		`    ` + jsonString(s.Name) + `: {`,
+		`      "command": ` + jsonString(command[0]) + `,`,
+		`      "args": [`,
+	}
+	for _, line := range fill(args, width-len(indent)) {
+		lines = append(lines, indent+line)
+	}
+	return append(lines, `      ]`, `    }`, `  }`, `}`)
+}

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+// fact is one labelled line of evidence. Its text is not yet safe to show.
+type fact struct {
+	Label string
+	Text  string
+	// Code is set for a path, request or command, as opposed to prose.
+	Code bool
+	// Aside is prose about Text.
+	Aside string
+	Tone  tone
+}
+
+func (f fact) String() string {
+	if f.Aside == "" {
+		return f.Text
+	}
+	return f.Text + " (" + f.Aside + ")"
+}
+
+// finding is a finding together with what confinement made of it.
+type finding struct {
+	*judge.Finding
+	// Confined is empty unless the server was also audited under confinement.
+	Confined phrase
+	// Blocked is set when the confinement was seen to stop it.
+	Blocked bool
+}
+
+// findingsOf returns the server's findings, followed by those that only the
+// confined audit has.
+func findingsOf(s *judge.Server) []finding {
+	var all []finding
+	for i := range s.Findings {
+		f := finding{Finding: &s.Findings[i]}
+		if s.Confinement != nil {
+			f.Confined, f.Blocked = underConfinement(s.Confinement, f.ID)
+		}
+		all = append(all, f)
+	}
+	if s.Confinement != nil {
+		for i := range s.Confinement.New {
+			all = append(all, finding{Finding: &s.Confinement.New[i], Confined: phrase{"new under confinement", toneBad}})
+		}
+	}
+	return all
+}
+
+// IsAccepted reports whether the user accepts the finding today.
+func (f finding) IsAccepted() bool {
+	return f.Accepted != nil && !f.Accepted.Expired
+}
+
+// Heading is the first line of a finding, such as "high[escape] ...".
+func (f finding) Heading() string {
+	return f.tag() + " " + f.Title
+}
+
+func (f finding) tag() string {
+	return string(f.Severity) + "[" + string(f.Rule) + "]"
+}
+
+// Facts returns the proof of a finding, its standing and its fix.
+func (f finding) Facts() []fact {
+	facts := append(f.proof(), f.standing()...)
+	if f.Fix != "" {
+		facts = append(facts, fact{Label: "fix", Text: f.Fix})
+	}
+	return facts
+}
+
+func (f finding) proof() []fact {
+	reached := fact{Label: "reached", Text: f.Path, Code: true, Aside: f.Detail}
+	switch {
+	case f.Path == "":
+		reached = fact{Label: "seen", Text: f.Detail}
+	case f.Rule == judge.RulePathDisclosure:
+		reached.Label = "named"
+	}
+	asked := f.Asked
+	if asked == f.Path {
+		asked = ""
+	}
+	return filled(
+		fact{Label: "request", Text: requestText(f.Request), Code: true},
+		fact{Label: "asked", Text: asked, Code: true},
+		reached,
+		fact{Label: "by", Text: f.chain(), Code: true},
+		fact{Label: "caveat", Text: f.BlindSpot, Tone: toneWarn},
+	)
+}
+
+// standing says whether the finding is accepted, and whether confinement stops it.
+func (f finding) standing() []fact {
+	facts := filled(fact{Label: "confined", Text: f.Confined.Text, Tone: f.Confined.Tone})
+	switch a := f.Accepted; {
+	case a == nil:
+	case a.Expired:
+		facts = append(facts, fact{Label: "expired", Text: join(": ", "was accepted until "+a.Until, a.Reason), Tone: toneWarn})
+	default:
+		facts = append(facts, fact{Label: "accepted", Text: acceptanceText(a)})
+	}
+	return facts
+}
+
+func acceptanceText(a *judge.Acceptance) string {
+	text := a.Reason
+	if text == "" {
+		text = "no reason given"
+	}
+	if a.Until != "" {
+		text += ", until " + a.Until
+	}
+	return text
+}
+
+// filled drops the facts that say nothing.
+func filled(facts ...fact) []fact {
+	var kept []fact
+	for _, f := range facts {
+		if f.Text != "" {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// chain names the processes, with the arguments of the last if it is a child:
+// those of the server are known already.
+func (f finding) chain() string {
+	last := len(f.Process) - 1
+	if last < 1 || last >= len(f.Commands) || len(f.Commands[last]) == 0 {
+		return strings.Join(f.Process, " > ")
+	}
+	child := append([]string{f.Process[last]}, f.Commands[last][1:]...)
+	return strings.Join(f.Process[:last], " > ") + " > " + ShellLine(child)
+}
+
+// requestText puts a request on one line, with spaces at which it can wrap.
+func requestText(request json.RawMessage) string {
+	var indented bytes.Buffer
+	if json.Indent(&indented, request, "", "") != nil {
+		return string(request)
+	}
+	// A JSON string holds no line break, so these are all Indent's own.
+	return plainJSON(strings.NewReplacer(",\n", ", ", "\n", "").Replace(strings.TrimSpace(indented.String())))
+}
+
+// factLines gives facts as plain lines, for the formats that hold bare text.
+func factLines(facts []fact) []string {
+	lines := make([]string, len(facts))
+	for i, f := range facts {
+		lines[i] = Plain(f.Label + ": " + f.String())
+	}
+	return lines
+}

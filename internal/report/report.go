@@ -1,0 +1,109 @@
+// Package report renders one result in each format.
+//
+// Names, paths and errors come from an untrusted server. Every renderer shows
+// them as text, whatever they hold.
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+// Format names a way to render a result.
+type Format string
+
+// The formats.
+const (
+	Table    Format = "table"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	JUnit    Format = "junit"
+	Markdown Format = "markdown"
+	HTML     Format = "html"
+)
+
+// ParseFormat returns the format with this name.
+func ParseFormat(name string) (Format, error) {
+	switch f := Format(name); f {
+	case Table, JSON, SARIF, JUnit, Markdown, HTML:
+		return f, nil
+	default:
+		return "", unknownFormat(f)
+	}
+}
+
+func unknownFormat(f Format) error {
+	return fmt.Errorf("unknown format %q: use table, json, sarif, junit, markdown or html", string(f))
+}
+
+// File is a report in an output directory.
+type File struct {
+	Name   string
+	Format Format
+}
+
+// Files lists the reports that --out writes.
+var Files = []File{
+	{"report.json", JSON},
+	{"report.sarif", SARIF},
+	{"report.xml", JUnit},
+	{"report.md", Markdown},
+	{"report.html", HTML},
+}
+
+// Options adjusts a rendering. The zero value is ready to use.
+type Options struct {
+	// Color lets the table use ANSI colours.
+	Color bool
+	// Verbose makes the table list every entry point and every path touched,
+	// and shorten nothing.
+	Verbose bool
+	// Width is the table's width in columns, or 0 for 80.
+	Width int
+	// SourceDir is the top of the repository, in which SARIF looks for where
+	// each entry point is defined. If it is empty, no file is read.
+	SourceDir string
+}
+
+// Render writes the result to w.
+func Render(w io.Writer, f Format, r *judge.Result, o Options) error {
+	// The buffer keeps the first write error for Flush.
+	out := bufio.NewWriter(w)
+	var err error
+	switch f {
+	case Table:
+		err = writeTable(out, r, o)
+	case JSON:
+		err = writeJSON(out, r)
+	default:
+		return unknownFormat(f)
+	}
+	if err == nil {
+		err = out.Flush()
+	}
+	if err != nil {
+		return fmt.Errorf("write %s report: %w", f, err)
+	}
+	return nil
+}
+
+func writeJSON[T judge.Result](w io.Writer, document *T) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	for line := range bytes.Lines(text.Bytes()) {
+		if _, err := fmt.Fprintln(w, plainJSON(string(bytes.TrimSuffix(line, []byte("\n"))))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
