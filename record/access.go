@@ -20,7 +20,7 @@ const (
 	OpChange  Op = "change" // truncate, chmod, chown, times, attributes, gaining a hard link
 	OpRemove  Op = "remove" // unlink, rmdir, the old name of a rename
 	OpMount   Op = "mount"  // the source of a bind mount
-	OpUnknown Op = "unknown"
+	OpWatch   Op = "watch"  // asking to hear of changes
 )
 
 // Mode says how a file was opened.

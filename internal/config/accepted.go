@@ -1,0 +1,98 @@
+package config
+
+import (
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+// idLength is the number of hexadecimal digits in a finding's id.
+const idLength = 10
+
+// LoadAccepted reads a file of accepted findings. Whether one has expired is
+// left to the judge.
+func LoadAccepted(path string) ([]judge.Acceptance, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	_, accepted, err := parseAccepted(path, text)
+	return accepted, err
+}
+
+func parseAccepted(path, text string) (*yaml.Node, []judge.Acceptance, error) {
+	doc, err := parseDocument(path, text)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := &acceptedDecoder{decoder: decoder{path: path}, lines: map[string]int{}}
+	var accepted []judge.Acceptance
+	top := doc.Content[0]
+	d.object(item{key: "a file of accepted findings", line: top.Line, node: top}, fields{
+		"format":   func(item) {},
+		"accepted": func(it item) { accepted = each(it, d.acceptance) },
+	}, nil)
+	if err := d.err(); err != nil {
+		return nil, nil, err
+	}
+	return doc, accepted, nil
+}
+
+type acceptedDecoder struct {
+	decoder
+	// lines says where each id was given.
+	lines map[string]int
+}
+
+func (d *acceptedDecoder) acceptance(it item) judge.Acceptance {
+	it.key = "an accepted finding"
+	if it.node.Kind == yaml.ScalarNode {
+		return judge.Acceptance{ID: d.id(it)}
+	}
+	var a judge.Acceptance
+	before := len(d.mistakes)
+	d.object(it, fields{
+		"id": func(it item) { a.ID = d.id(it) },
+		"reason": func(it item) {
+			if !isNull(it.node) {
+				a.Reason = strings.TrimSpace(d.string(it))
+			}
+		},
+		"until": func(it item) { a.Until = d.date(it) },
+	}, nil)
+	if a.ID == "" && len(d.mistakes) == before {
+		d.failf(it.line, "this entry has no id")
+	}
+	return a
+}
+
+func (d *acceptedDecoder) id(it item) string {
+	id := strings.ToLower(it.node.Value)
+	if len(id) != idLength || strings.Trim(id, "0123456789abcdef") != "" {
+		d.want(it, "the ten hexadecimal digits that the report gives")
+		return ""
+	}
+	if first, ok := d.lines[id]; ok {
+		d.failf(it.line, "%s is already accepted on line %d", id, first)
+	}
+	d.lines[id] = it.line
+	return id
+}
+
+// date takes only dates that begin with the year: 01/03/2027 is two days.
+func (d *acceptedDecoder) date(it item) string {
+	if isNull(it.node) {
+		return ""
+	}
+	// A program that writes YAML may give a date the time of midnight.
+	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006-01-02T00:00:00Z", "2006-01-02 00:00:00"} {
+		if day, err := time.Parse(layout, it.node.Value); err == nil {
+			return day.Format(time.DateOnly)
+		}
+	}
+	d.want(it, "a date written YYYY-MM-DD, such as 2027-03-01")
+	return ""
+}

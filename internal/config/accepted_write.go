@@ -1,0 +1,156 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+const (
+	// acceptedName stands for the file in errors, since its path is not known.
+	acceptedName  = "accepted findings"
+	emptyAccepted = `# Findings that do not fail the audit. Give each a reason, and "until: YYYY-MM-DD"
+# if it should fail again after that day.
+format: 1
+accepted:
+`
+)
+
+// MarshalAccepted returns a file of accepted findings that holds all of
+// previous, which may be nil, and an entry for each finding that it lacks. A
+// mistake in previous is an error, so that the caller does not overwrite it.
+func MarshalAccepted(previous []byte, findings []judge.Finding) ([]byte, error) {
+	text, err := decodeText(acceptedName, previous)
+	if err != nil {
+		return nil, err
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	docs, err := parseYAML(text)
+	blank := err == nil && len(docs) == 0
+	if blank {
+		text += emptyAccepted
+	}
+	doc, want, err := parseAccepted(acceptedName, text)
+	if err != nil {
+		return nil, err
+	}
+
+	var added []judge.Finding
+	for _, f := range findings {
+		if !slices.ContainsFunc(want, func(a judge.Acceptance) bool { return a.ID == f.ID }) {
+			want = append(want, judge.Acceptance{ID: f.ID})
+			added = append(added, f)
+		}
+	}
+	if len(added) == 0 && !blank {
+		return previous, nil
+	}
+
+	// Adding lines keeps the user's layout. Where the layout does not allow it,
+	// the tree is written again, which still keeps the comments.
+	result := insertEntries(text, doc.Content[0], added)
+	if !holdsExactly(result, want) {
+		if result, err = rewriteEntries(doc, added); err != nil {
+			return nil, err
+		}
+		if !holdsExactly(result, want) {
+			return nil, mistakef(acceptedName, 0, "cannot add to the file without changing what it says")
+		}
+	}
+	if bytes.Contains(previous, []byte("\r\n")) {
+		result = strings.ReplaceAll(result, "\n", "\r\n")
+	}
+	if bytes.HasPrefix(previous, []byte(utf8BOM)) {
+		result = utf8BOM + result
+	}
+	return []byte(result), nil
+}
+
+func holdsExactly(text string, want []judge.Acceptance) bool {
+	_, got, err := parseAccepted(acceptedName, text)
+	return err == nil && slices.Equal(got, want)
+}
+
+// insertEntries adds lines at the end of the list.
+func insertEntries(text string, top *yaml.Node, added []judge.Finding) string {
+	lines := slices.Collect(strings.Lines(text))
+	list := child(top, "accepted")
+	indent, end := "  ", len(lines)
+	var entries []string
+	switch {
+	case list == nil:
+		entries = append(entries, "accepted:\n")
+	case list.Kind == yaml.SequenceNode:
+		indent = strings.Repeat(" ", list.Column-1)
+	}
+	if last := top.Content[len(top.Content)-2]; list != nil && last.Value != "accepted" {
+		end = min(end, last.Line-1)
+		for end > 0 && strings.HasPrefix(lines[end-1], "#") {
+			end--
+		}
+	}
+	for _, f := range added {
+		entries = append(entries, fmt.Sprintf("%[1]s%[2]s\n%[1]s- id: %[3]q\n%[1]s  reason: \"\"\n", indent, comment(f), f.ID))
+	}
+	return strings.Join(slices.Insert(lines, end, entries...), "")
+}
+
+func rewriteEntries(doc *yaml.Node, added []judge.Finding) (string, error) {
+	top := doc.Content[0]
+	top.Style = 0
+	list := child(top, "accepted")
+	if list == nil {
+		list = &yaml.Node{Kind: yaml.SequenceNode}
+		top.Content = append(top.Content, stringNode("accepted", 0), list)
+	}
+	if list.Kind != yaml.SequenceNode {
+		single := *list
+		*list = yaml.Node{Kind: yaml.SequenceNode}
+		if !isNull(&single) {
+			list.Content = append(list.Content, &single)
+		} else {
+			list.LineComment = single.LineComment
+		}
+	}
+	// A block list has no line of its own for a comment.
+	if i := slices.Index(top.Content, list); i > 0 && list.LineComment != "" {
+		key := top.Content[i-1]
+		key.LineComment, list.LineComment = strings.TrimSpace(key.LineComment+" "+list.LineComment), ""
+	}
+	list.Style = 0
+	for _, f := range added {
+		list.Content = append(list.Content, &yaml.Node{
+			Kind:        yaml.MappingNode,
+			HeadComment: comment(f),
+			Content:     []*yaml.Node{plainNode("id"), stringNode(f.ID, 0), plainNode("reason"), stringNode("", 0)},
+		})
+	}
+	var out strings.Builder
+	enc := yaml.NewEncoder(&out)
+	enc.SetIndent(2)
+	if err := enc.Encode(doc); err != nil {
+		return "", fmt.Errorf("write %s: %w", acceptedName, err)
+	}
+	err := enc.Close()
+	return out.String(), err
+}
+
+func plainNode(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
+
+// comment keeps a title, which holds names that the server chose, to one line.
+func comment(f judge.Finding) string {
+	return strings.TrimSpace("# " + strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, f.Title))
+}

@@ -1,0 +1,85 @@
+// Package config reads the files that a user hands to rootaudit: rootaudit.yaml,
+// scripts, accepted findings, and the configuration files of MCP clients.
+//
+// A mistake in a file is an error of the form "file:line: cause". When a file
+// has several, the error holds one on each line.
+package config
+
+import (
+	"time"
+
+	"github.com/rootaudit/rootaudit/corpus"
+)
+
+// File holds the servers that a file names, and its settings for the whole run.
+// A setting that the file leaves out is zero.
+type File struct {
+	Servers []Server
+	// Format is the report's, from the key report-format.
+	Format string
+	FailOn string
+	// Out, Accept and WriteAccept are absolute.
+	Out         string
+	Accept      string
+	WriteAccept string
+	// Shard is I/N.
+	Shard   string
+	Seed    *uint64
+	Jobs    int
+	Verbose bool
+}
+
+// Server says how to launch and audit one server. The placeholders {root} and
+// {home} are left unfilled everywhere.
+type Server struct {
+	Name string
+	// Source is the file that named it, as given.
+	Source  string
+	Command []string
+	// Cwd defaults to the folder of rootaudit.yaml, or to Workspace.
+	Cwd string
+	// Env holds K=V, sorted, with variables resolved.
+	Env []string
+	// Roots, Allow and ReadOnly are absolute, unless they begin with a
+	// placeholder.
+	Roots    []string
+	Allow    []string
+	ReadOnly []string
+	// Tools, Skip and Scenarios are globs.
+	Tools       []string
+	Skip        []string
+	Scenarios   []string
+	NoScenarios bool
+	// Network, Confine and Protocol are valid, or empty for the default.
+	Network      string
+	Confine      string
+	Protocol     string
+	Timeout      time.Duration
+	MaxProcesses int
+	// MaxMemory and MaxDisk count bytes.
+	MaxMemory int64
+	MaxDisk   int64
+	// Arguments maps an entry point's name to values for its arguments, as
+	// encoding/json would decode them.
+	Arguments map[string]map[string]any
+	Scripts   []corpus.Script
+	// Workspace is the project folder that a client's file belongs to. Files of
+	// the user as a whole have none.
+	Workspace string
+	// Secrets holds the values that came from variables, paths aside, so that a
+	// recording can leave them out.
+	Secrets []string
+	// Skipped says why it is not audited.
+	Skipped string
+	// Problem says why it cannot be launched, and what would help. It concerns
+	// this server alone.
+	Problem string
+}
+
+// Environment is what variables and ~ are resolved against.
+type Environment struct {
+	// Lookup works like os.LookupEnv. If it is nil, no variable is set.
+	Lookup func(name string) (string, bool)
+	// Home is that of the user who called sudo.
+	Home string
+}

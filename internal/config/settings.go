@@ -1,0 +1,242 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rootaudit/rootaudit/corpus"
+)
+
+// Load reads rootaudit.yaml, and the scripts and client files that it names.
+// The clients' servers come first, then its own, each in their file's order.
+func Load(path string, env Environment) (*File, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := parseDocument(path, text)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := folderOf(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &settingsDecoder{decoder: decoder{path: path}, env: env, dir: dir}
+	file := d.file(doc.Content[0])
+	if err := d.err(); err != nil {
+		return nil, err
+	}
+	if len(file.Servers) == 0 {
+		return nil, mistakef(path, 0, "no servers; name one under the key servers, or a client's file with mcp-config")
+	}
+	return file, nil
+}
+
+// settingsDecoder reads rootaudit.yaml.
+type settingsDecoder struct {
+	decoder
+	env Environment
+	dir string
+}
+
+func (d *settingsDecoder) file(top *yaml.Node) *File {
+	f := new(File)
+	var servers []item
+	d.object(item{key: "the file", line: top.Line, node: top}, d.fileFields(f, &servers),
+		misplaced(d.serverFields(nil, nil), "it belongs to one server, under servers and that server's name"))
+	for _, it := range servers {
+		if i := indexOfServer(f.Servers, it.key); i >= 0 {
+			d.server(it, &f.Servers[i])
+			continue
+		}
+		s := Server{Name: it.key, Source: d.path, Cwd: d.dir}
+		d.server(it, &s)
+		f.Servers = append(f.Servers, s)
+	}
+	return f
+}
+
+func (d *settingsDecoder) fileFields(f *File, servers *[]item) fields {
+	return fields{
+		"format":     func(item) {},
+		"servers":    func(it item) { *servers = d.entries(it) },
+		"mcp-config": func(it item) { d.clients(it, f) },
+		"report-format": func(it item) {
+			f.Format = d.choice(it, "table", "json", "sarif", "junit", "markdown", "html")
+		},
+		"out":          func(it item) { f.Out = d.hostPath(it) },
+		"fail-on":      func(it item) { f.FailOn = d.choice(it, "high", "medium", "low", "never") },
+		"accept":       func(it item) { f.Accept = d.hostPath(it) },
+		"write-accept": func(it item) { f.WriteAccept = d.hostPath(it) },
+		"shard":        func(it item) { f.Shard = d.shard(it) },
+		"seed":         func(it item) { f.Seed = d.seed(it) },
+		"jobs":         func(it item) { f.Jobs = d.count(it) },
+		"verbose":      func(it item) { f.Verbose = d.bool(it) },
+	}
+}
+
+// server reads one entry into s, which may already hold what a client's file
+// says of it.
+func (d *settingsDecoder) server(it item, s *Server) {
+	if it.key == "" {
+		d.failf(it.line, "a server's name is empty")
+	}
+	it.key = "server " + it.key
+	advice := misplaced(d.fileFields(nil, nil), "it belongs at the top of the file")
+	advice["args"] = "the arguments follow the program in command"
+
+	before := len(d.mistakes)
+	r := newResolver(d.env)
+	d.object(it, d.serverFields(s, r), advice)
+	r.finish(s)
+	if s.Command == nil && s.Source == d.path && len(d.mistakes) == before {
+		d.failf(it.line, "%s has no command", it.key)
+	}
+}
+
+func (d *settingsDecoder) serverFields(s *Server, r *resolver) fields {
+	return fields{
+		"command":       func(it item) { s.Command = d.command(it) },
+		"cwd":           func(it item) { s.Cwd = d.serverPath(it) },
+		"env":           func(it item) { d.variables(it, r) },
+		"root":          func(it item) { s.Roots = each(it, d.serverPath) },
+		"allow":         func(it item) { s.Allow = each(it, d.serverPath) },
+		"read-only":     func(it item) { s.ReadOnly = each(it, d.serverPath) },
+		"tool":          func(it item) { s.Tools = each(it, d.glob) },
+		"skip":          func(it item) { s.Skip = each(it, d.glob) },
+		"scenario":      func(it item) { s.Scenarios = each(it, d.glob) },
+		"no-scenarios":  func(it item) { s.NoScenarios = d.bool(it) },
+		"network":       func(it item) { s.Network = d.choice(it, "none", "startup", "host") },
+		"confine":       func(it item) { s.Confine = d.choice(it, "landlock", "mount") },
+		"protocol":      func(it item) { s.Protocol = d.choice(it, mcp.ValidProtocolVersions...) },
+		"timeout":       func(it item) { s.Timeout = d.duration(it) },
+		"max-processes": func(it item) { s.MaxProcesses = d.count(it) },
+		"max-memory":    func(it item) { s.MaxMemory = d.size(it) },
+		"max-disk":      func(it item) { s.MaxDisk = d.size(it) },
+		"arguments":     func(it item) { s.Arguments = d.arguments(it) },
+		"scripts":       func(it item) { s.Scripts = each(it, d.script) },
+	}
+}
+
+// misplaced gives the same advice for each key of another part of the file.
+func misplaced(keys fields, advice string) map[string]string {
+	m := make(map[string]string, len(keys))
+	for key := range keys {
+		m[key] = advice
+	}
+	return m
+}
+
+func indexOfServer(servers []Server, name string) int {
+	return slices.IndexFunc(servers, func(s Server) bool { return s.Name == name })
+}
+
+func (d *settingsDecoder) command(it item) []string {
+	before := len(d.mistakes)
+	words := each(it, d.string)
+	if it.node.Kind == yaml.ScalarNode && len(words) == 1 {
+		words = d.words(it, words[0])
+	}
+	if len(d.mistakes) == before && (len(words) == 0 || words[0] == "") {
+		d.failf(it.line, "command is empty")
+	}
+	for i, word := range words {
+		words[i] = d.env.tilde(word)
+	}
+	return words
+}
+
+// serverPath reads a path that the server will see.
+func (d *settingsDecoder) serverPath(it item) string {
+	path := d.word(it)
+	if v := variablePattern().FindString(path); v != "" {
+		d.failf(it.line, "%s is expanded only under env; a path may begin with ~, {root} or {home}", v)
+	}
+	return absolute(d.dir, d.env.tilde(path))
+}
+
+// hostPath reads the path of a file that rootaudit itself reads or writes.
+func (d *settingsDecoder) hostPath(it item) string {
+	path := d.serverPath(it)
+	if strings.HasPrefix(path, "{") {
+		d.failf(it.line, "%s is for the whole run, which has no {root} or {home}", it.key)
+	}
+	return path
+}
+
+// variables reads env: a map, or a list of K=V and K as the flag takes them.
+func (d *settingsDecoder) variables(it item, r *resolver) {
+	set := func(line int, name, value string, given bool) {
+		d.checkVariableName(line, name)
+		if !given {
+			r.vars[name] = r.require(name)
+			return
+		}
+		r.vars[name] = replaceVariables(r.tilde(value), func(v variable) string {
+			if v.name == "/" || v.kind != "" && v.kind != "env" {
+				return v.text
+			}
+			return r.fromEnvironment(v)
+		})
+	}
+	if it.node.Kind != yaml.MappingNode {
+		for _, element := range elements(it) {
+			if text, ok := d.scalar(element); ok {
+				name, value, given := strings.Cut(text, "=")
+				set(element.line, name, value, given)
+			}
+		}
+		return
+	}
+	for _, entry := range d.entries(it) {
+		if isNull(entry.node) {
+			set(entry.line, entry.key, "", false)
+		} else {
+			set(entry.line, entry.key, d.string(entry), true)
+		}
+	}
+}
+
+func (d *settingsDecoder) arguments(it item) map[string]map[string]any {
+	all := map[string]map[string]any{}
+	for _, entry := range d.entries(it) {
+		all[entry.key] = d.freeFormMap(entry, func(item, string) {})
+	}
+	return all
+}
+
+func (d *settingsDecoder) script(it item) corpus.Script {
+	path := d.word(it)
+	if path == "" {
+		return corpus.Script{}
+	}
+	script, err := LoadScript(beside(d.path, d.env.tilde(path)))
+	if err != nil {
+		d.failf(it.line, "script %w", err)
+	}
+	return script
+}
+
+func (d *settingsDecoder) clients(it item, f *File) {
+	for _, element := range elements(it) {
+		path := d.word(element)
+		if path == "" {
+			continue
+		}
+		client, err := LoadClient(beside(d.path, d.env.tilde(path)), d.env)
+		if err != nil {
+			d.failf(element.line, "mcp-config %w", err)
+			continue
+		}
+		for _, s := range client.Servers {
+			if i := indexOfServer(f.Servers, s.Name); i >= 0 {
+				d.failf(element.line, "the server %q is in both %s and %s", s.Name, f.Servers[i].Source, s.Source)
+			}
+		}
+		f.Servers = append(f.Servers, client.Servers...)
+	}
+}

@@ -1,0 +1,150 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// variablePattern matches ${NAME}, ${NAME:-default}, ${kind:name} and ${/}. What
+// else a shell knows, such as ${1} or ${x#y}, is left to it.
+var variablePattern = lazyRegexp(`\$\{(?:(/|[A-Za-z_]\w*)(?::-([^}]*))?|([a-zA-Z]+):([^}:]+)(?::-([^}]*))?)\}`)
+
+// variable is one match of variablePattern.
+type variable struct {
+	text       string
+	kind, name string
+	fallback   string
+	hasDefault bool
+}
+
+func replaceVariables(s string, value func(variable) string) string {
+	return variablePattern().ReplaceAllStringFunc(s, func(text string) string {
+		m := variablePattern().FindStringSubmatch(text)
+		return value(variable{
+			text: text, kind: m[3], name: m[1] + m[4],
+			fallback: m[2] + m[5], hasDefault: strings.Contains(text, ":-"),
+		})
+	})
+}
+
+func (e Environment) lookup(name string) (string, bool) {
+	switch {
+	case name == "HOME" && e.Home != "": // sudo has put root's in its place
+		return e.Home, true
+	case e.Lookup == nil:
+		return "", false
+	}
+	return e.Lookup(name)
+}
+
+// tilde expands ~ at the start of a word, or of the value of a --flag=.
+func (e Environment) tilde(word string) string {
+	flag, value := "", word
+	if i := strings.IndexByte(word, '='); i > 0 && word[0] == '-' {
+		flag, value = word[:i+1], word[i+1:]
+	}
+	if e.Home == "" || value != "~" && !strings.HasPrefix(value, "~/") {
+		return word
+	}
+	return flag + e.Home + value[1:]
+}
+
+// resolver gathers one server's environment, and notes which values must stay
+// out of recordings and which are missing.
+type resolver struct {
+	Environment
+	vars     map[string]string
+	secrets  []string
+	problems []string
+}
+
+func newResolver(env Environment) *resolver {
+	return &resolver{Environment: env, vars: map[string]string{}}
+}
+
+// get returns the value of one of the caller's variables.
+func (r *resolver) get(name string) (string, bool) {
+	value, ok := r.lookup(name)
+	r.noteSecret(name, value)
+	return value, ok
+}
+
+// require is get for a variable that the server cannot do without.
+func (r *resolver) require(name string) string {
+	value, ok := r.get(name)
+	if !ok {
+		r.problemf("the variable %s is not set; export it, and let it through with sudo --preserve-env=%[1]s", name)
+	}
+	return value
+}
+
+// fromEnvironment resolves ${NAME} and ${NAME:-default}.
+func (r *resolver) fromEnvironment(v variable) string {
+	if !v.hasDefault {
+		return r.require(v.name)
+	}
+	if value, _ := r.get(v.name); value != "" {
+		return value
+	}
+	return r.tilde(v.fallback)
+}
+
+func (r *resolver) problemf(format string, args ...any) {
+	if problem := fmt.Sprintf(format, args...); !slices.Contains(r.problems, problem) {
+		r.problems = append(r.problems, problem)
+	}
+}
+
+// noteSecret takes any value for a secret, but for those that paths are made
+// of: a recording without them could not be judged.
+func (r *resolver) noteSecret(name, value string) {
+	switch name {
+	case "HOME", "USER", "LOGNAME", "PATH", "PWD":
+		return
+	}
+	if filepath.IsAbs(value) {
+		if _, err := os.Lstat(value); err == nil {
+			return
+		}
+	}
+	if value != "" {
+		r.secrets = append(r.secrets, value)
+	}
+}
+
+// finish adds what was gathered to what the server already has.
+func (r *resolver) finish(s *Server) {
+	vars := map[string]string{}
+	for _, pair := range s.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		vars[name] = value
+	}
+	maps.Copy(vars, r.vars)
+	s.Env = nil
+	for name, value := range vars {
+		s.Env = append(s.Env, name+"="+value)
+	}
+	slices.Sort(s.Env)
+
+	s.Secrets = append(s.Secrets, r.secrets...)
+	slices.Sort(s.Secrets)
+	s.Secrets = slices.Compact(s.Secrets)
+
+	if s.Problem != "" {
+		r.problems = slices.Insert(r.problems, 0, s.Problem)
+	}
+	s.Problem = strings.Join(r.problems, "\n")
+}
+
+func (d *decoder) checkVariableName(line int, name string) {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == '=' || r == 0 || unicode.IsSpace(r) }) {
+		// What follows the name may be a secret.
+		shown, _, _ := strings.Cut(strings.ReplaceAll(name, " ", "="), "=")
+		d.failf(line, "the name of a variable (%q...) must not be empty or hold = or a space", shown)
+	}
+}

@@ -1,0 +1,156 @@
+package config
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// fileFormat is the version of rootaudit's own files.
+	fileFormat = 1
+	// maxNodes and maxDepth bound what aliases may expand to.
+	maxNodes = 1 << 20
+	maxDepth = 200
+)
+
+// parseDocument parses one of rootaudit's own files and checks its format. It
+// returns the document, whose one child is a map.
+func parseDocument(path, text string) (*yaml.Node, error) {
+	if err := checkIndentation(path, text); err != nil {
+		return nil, err
+	}
+	docs, err := parseYAML(text)
+	switch {
+	case err != nil:
+		return nil, syntaxMistake(path, text, err)
+	case len(docs) == 0:
+		return nil, mistakef(path, 0, "the file is empty; it must begin with format: %d", fileFormat)
+	case len(docs) > 1:
+		return nil, mistakef(path, docs[1].Line, "a second document begins here; remove the --- and join the two")
+	}
+	top := docs[0].Content[0]
+	if budget := maxNodes; !fits(top, &budget, maxDepth) {
+		return nil, mistakef(path, 0, "nested too deeply, or its aliases expand too far")
+	}
+	return docs[0], checkFormat(path, top)
+}
+
+// parseYAML returns the documents that are not empty.
+func parseYAML(text string) ([]*yaml.Node, error) {
+	var docs []*yaml.Node
+	for dec := yaml.NewDecoder(strings.NewReader(text)); ; {
+		doc := new(yaml.Node)
+		if err := dec.Decode(doc); errors.Is(err, io.EOF) {
+			return docs, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if !isNull(doc.Content[0]) {
+			docs = append(docs, doc)
+		}
+	}
+}
+
+// checkIndentation finds no-break spaces, which YAML takes for part of a key.
+func checkIndentation(path, text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if strings.HasPrefix(strings.TrimLeft(line, " "), "\u00a0") {
+			return mistakef(path, number, "%s", pastedHint(line))
+		}
+	}
+	return nil
+}
+
+func fits(n *yaml.Node, budget *int, depth int) bool {
+	if *budget--; *budget < 0 || depth == 0 {
+		return false
+	}
+	for _, child := range resolve(n).Content {
+		if !fits(child, budget, depth-1) {
+			return false
+		}
+	}
+	return true
+}
+
+// checkFormat comes before all other checks, since a newer file has keys that
+// would be mistakes here.
+func checkFormat(path string, top *yaml.Node) error {
+	if top.Kind != yaml.MappingNode {
+		return mistakef(path, top.Line, "want a map that begins with format: %d, not %s", fileFormat, describe(top))
+	}
+	n := child(top, "format")
+	if n == nil {
+		if len(serverTables(top)) > 0 && top.Style == yaml.FlowStyle {
+			return mistakef(path, top.Line, "this is a client's configuration; give it with --mcp-config")
+		}
+		return mistakef(path, top.Line, "the key format is missing; begin the file with format: %d", fileFormat)
+	}
+	switch version, err := strconv.ParseFloat(n.Value, 64); {
+	case err == nil && version == fileFormat:
+		return nil
+	case err == nil && version > fileFormat:
+		return mistakef(path, n.Line, "format %s is newer than this rootaudit, which reads format %d; upgrade rootaudit", n.Value, fileFormat)
+	}
+	return mistakef(path, n.Line, "format is the version of this file and must be %d, not %s; the key for --format is report-format", fileFormat, describe(n))
+}
+
+// syntaxMistake gives a parser's error the line and the cause that a person
+// would name.
+func syntaxMistake(path, text string, err error) error {
+	number, cause := 0, strings.TrimPrefix(err.Error(), "yaml: ")
+	if m := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(cause); m != nil {
+		number, _ = strconv.Atoi(m[1])
+		cause = m[2]
+	}
+	number = firstBadLine(text, err, number)
+	if hint := syntaxHint(lineOf(text, number), cause); hint != "" {
+		cause = hint
+	}
+	return mistakef(path, number, "not valid YAML: %s", cause)
+}
+
+// firstBadLine returns the first line at which the text fails as it does in
+// full. The parser itself often names the start of the enclosing block.
+func firstBadLine(text string, full error, from int) int {
+	const maxTries = 2000
+	number, end := 0, 0
+	for line := range strings.Lines(text) {
+		number, end = number+1, end+len(line)
+		if number < from {
+			continue
+		}
+		if number > from+maxTries {
+			break
+		}
+		if _, err := parseYAML(text[:end]); err != nil && err.Error() == full.Error() {
+			return number
+		}
+	}
+	return max(from, 1)
+}
+
+func syntaxHint(line, cause string) string {
+	unquoted := regexp.MustCompile(`"[^"]*"|'[^']*'`).ReplaceAllString(line, "")
+	braces := regexp.MustCompile(`\$?\{[\w-]+\}`).FindString(unquoted)
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "this line is indented with a tab; use spaces"
+	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
+		return "a backslash in double quotes begins an escape; use single quotes"
+	case braces != "":
+		return "put the value that holds " + braces + " in quotes"
+	case regexp.MustCompile(`(^|[\s\[,])\*`).MatchString(unquoted):
+		return "* begins an alias; put a glob in quotes"
+	case regexp.MustCompile(`(^|[\s\[,])@`).MatchString(unquoted):
+		return "put a value that begins with @ in quotes"
+	}
+	return pastedHint(line)
+}
