@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+// Putting an event together: scope, strings and resolved paths.
+#pragma once
+#include "event.h"
+
+#define AT_FDCWD -100
+#define FMODE_CREATED 0x100000
+#define S_IFMT 0170000
+#define S_IFDIR 0040000
+#define S_IFREG 0100000
+#define PID_LEVELS 32
+#define NAME_MAX 256
+
+// scope_of returns the watched PID namespace that task is in, at any depth.
+// Its first process is the sandbox's own init and is left out.
+INLINE struct pid_namespace *scope_of(struct task_struct *task, u32 *scope)
+{
+	struct pid *pid = task->group_leader->thread_pid;
+	u32 level = pid->level;
+	if (!level)
+		return NULL;
+	u64 numbers;
+	read_kernel(&numbers, sizeof(numbers), &pid); // a plain number allows arithmetic
+	numbers += OFFSET(struct pid, numbers);
+	for (u32 i = 1; i <= PID_LEVELS && i <= level; i++) {
+		struct upid *upid = (void *)(numbers + i * SIZE(struct upid));
+		struct pid_namespace *ns = READ(upid->ns);
+		*scope = READ(ns->ns.inum);
+		if (map_lookup(&scopes, scope))
+			return READ(upid->nr) == 1 ? NULL : ns;
+	}
+	return NULL;
+}
+
+INLINE struct draft *begin(u32 slot, enum kind kind, struct task_struct *task, struct pid_namespace *ns, u32 scope)
+{
+	struct draft *d = map_lookup(&drafts, &slot);
+	if (!d)
+		return NULL;
+	__builtin_memset(&d->event, 0, sizeof(d->event));
+	d->used = 0;
+	d->event.time = monotonic_ns();
+	d->event.kind = kind;
+	d->event.scope = scope;
+	d->event.tgid = task->tgid;
+	struct task_struct *init = READ(ns->child_reaper);
+	struct fs_struct *fs = READ(init->fs);
+	struct dentry *top = READ(fs->root.dentry);
+	d->top = top;
+	d->top_sb = READ(top->d_sb);
+	return d;
+}
+
+INLINE void lose(u32 scope)
+{
+	u64 *lost = map_lookup(&scopes, &scope);
+	if (lost)
+		__sync_fetch_and_add(lost, 1);
+}
+
+INLINE void send(struct draft *d)
+{
+	u64 size = d->used;
+	KEEP(size);
+	if (size > DATA_MAX + TEXT_MAX)
+		size = DATA_MAX + TEXT_MAX;
+	// The reader polls, and is woken only when the ring begins to fill.
+	u64 wake = ring_query(&events, RING_UNREAD) > ring_query(&events, RING_SIZE) / 16 ? RING_FORCE_WAKEUP : RING_NO_WAKEUP;
+	if (ring_output(&events, &d->event, sizeof(d->event) + size, wake))
+		lose(d->event.scope);
+}
+
+// room returns where the next part goes, with TEXT_MAX bytes free, or NULL.
+INLINE char *room(struct draft *d)
+{
+	u64 used = d->used;
+	KEEP(used);
+	if (used >= DATA_MAX) {
+		d->event.seen |= FLAG_TRUNCATED;
+		return NULL;
+	}
+	return d->data + used;
+}
+
+// put_text adds a string and returns its first character.
+INLINE char put_text(struct draft *d, enum part part, const void *text, int user)
+{
+	char *to = room(d);
+	if (!to || !text)
+		return 0;
+	long n = user ? read_user_str(to, TEXT_MAX, text) : read_kernel_str(to, TEXT_MAX, text);
+	if (n <= 0) {
+		d->event.seen |= FLAG_UNREADABLE;
+		return 0;
+	}
+	d->event.length[part] = n - 1;
+	d->used += n - 1;
+	return to[0];
+}
+
+struct walk { struct draft *draft; };
+
+static long climb(u32 index, struct walk *walk)
+{
+	struct draft *d = walk->draft;
+	struct dentry *dentry = d->dentry;
+	if (dentry == d->top)
+		goto arrived;
+	struct dentry *parent = READ(dentry->d_parent);
+	struct mount *mount = d->mount;
+	if (mount && dentry == READ(mount->mnt.mnt_root)) {
+		struct mount *above = READ(mount->mnt_parent);
+		if (above == mount)
+			goto arrived;
+		dentry = READ(mount->mnt_mountpoint);
+		d->dentry = dentry;
+		d->mount = READ(dentry->d_sb) == d->top_sb ? NULL : above;
+		return 0;
+	}
+	if (parent == dentry) {
+		d->arrived = 2; // a pipe, a socket or a memfd: it has no path
+		return 1;
+	}
+	char *to = room(d);
+	if (!to)
+		return 1;
+	long n = read_kernel_str(to, NAME_MAX, READ(dentry->d_name.name));
+	if (n <= 0)
+		return 1;
+	d->used += n;
+	d->dentry = parent;
+	return 0;
+arrived:
+	d->arrived = 1;
+	return 1;
+}
+
+// put_path adds the path of a file as the sandbox's root sees it. On the root's
+// own file system mounts are ignored, so that a bind mount hides nothing.
+INLINE void put_path(struct draft *d, enum part part, struct path *path)
+{
+	u32 start = d->used;
+	struct dentry *dentry = READ(path->dentry);
+	d->dentry = dentry;
+	d->mount = NULL;
+	if (READ(dentry->d_sb) != d->top_sb)
+		d->mount = (void *)READ(path->mnt) - OFFSET(struct mount, mnt);
+	d->arrived = 0;
+	struct walk walk = {d};
+	loop(DATA_MAX, climb, &walk, 0);
+	if (!d->arrived)
+		d->event.seen |= FLAG_TRUNCATED;
+	// One more NUL tells the root, which has no names, from no path at all.
+	char *to = room(d);
+	if (to && d->arrived != 2) {
+		*to = 0;
+		d->used++;
+	}
+	d->event.length[part] = d->used - start;
+}
+
+INLINE struct file *file_of(struct task_struct *task, s32 fd)
+{
+	struct fdtable *table = task->files->fdt;
+	if (fd < 0 || (u32)fd >= table->max_fds)
+		return NULL;
+	struct file **files = READ(table->fd);
+	return READ(files[fd]);
+}
+
+// put_base adds the folder that a path with this first character starts from.
+INLINE void put_base(struct draft *d, enum part part, struct task_struct *task, s32 fd, char first)
+{
+	struct fs_struct *fs = READ(task->fs);
+	struct path *path = &fs->pwd;
+	if (first == '/') {
+		path = &fs->root;
+	} else if (fd != AT_FDCWD) {
+		struct file *file = file_of(task, fd);
+		if (!file) {
+			d->event.seen |= FLAG_NO_FILE;
+			return;
+		}
+		path = &file->f_path;
+	}
+	put_path(d, part, path);
+}
+
+// put_file adds a file that was just opened or run.
+INLINE void put_file(struct draft *d, struct file *file)
+{
+	if (!file) {
+		d->event.seen |= FLAG_NO_FILE;
+		return;
+	}
+	struct inode *inode = READ(file->f_inode);
+	d->event.inode[0] = READ(inode->i_ino);
+	if ((READ(inode->i_mode) & S_IFMT) == S_IFDIR)
+		d->event.seen |= FLAG_DIRECTORY;
+	if (READ(file->f_mode) & FMODE_CREATED)
+		d->event.seen |= FLAG_CREATED;
+	put_path(d, PART_FILE, &file->f_path);
+}
+
+// followed_inode returns the inode of a followed file, or 0.
+INLINE u64 followed_inode(struct file *file, u32 scope)
+{
+	if (!file)
+		return 0;
+	struct inode *inode = READ(file->f_inode);
+	struct followed_key key = {scope, READ(inode->i_ino)};
+	if (!map_lookup(&followed, &key) || (READ(inode->i_mode) & S_IFMT) != S_IFREG)
+		return 0;
+	return key.inode;
+}
