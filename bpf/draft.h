@@ -8,6 +8,7 @@
 #define S_IFMT 0170000
 #define S_IFDIR 0040000
 #define S_IFREG 0100000
+#define RESOLVE_IN_ROOT 0x10
 #define PID_LEVELS 32
 #define NAME_MAX 256
 
@@ -184,6 +185,47 @@ INLINE void put_base(struct draft *d, enum part part, struct task_struct *task, 
 		path = &file->f_path;
 	}
 	put_path(d, part, path);
+}
+
+// own_link measures a leading /proc/self/cwd or /proc/self/fd/N, and sets fd to
+// what it stands for. Only the kernel can tell that, and only now.
+INLINE u8 own_link(const char *text, s32 *fd)
+{
+	char s[24] = {};
+	if (read_user_str(s, sizeof(s), text) < 15)
+		return 0;
+	const char self[] = "/proc/self/";
+	for (int i = 0; i < sizeof(self) - 1; i++)
+		if (s[i] != self[i])
+			return 0;
+	if (s[11] == 'c' && s[12] == 'w' && s[13] == 'd' && (!s[14] || s[14] == '/')) {
+		*fd = AT_FDCWD;
+		return 14;
+	}
+	if (s[11] != 'f' || s[12] != 'd' || s[13] != '/')
+		return 0;
+	s32 number = 0;
+	for (int i = 14; i < 22; i++) {
+		if (i > 14 && (!s[i] || s[i] == '/')) {
+			*fd = number;
+			return i;
+		}
+		if (s[i] < '0' || s[i] > '9')
+			break;
+		number = number * 10 + s[i] - '0';
+	}
+	return 0;
+}
+
+// put_operand adds a system call's first or second path, and where it starts.
+INLINE void put_operand(struct draft *d, int n, struct task_struct *task, s32 fd, const char *text)
+{
+	char first = put_text(d, PART_TEXT1 + 2 * n, text, 1);
+	if (d->event.resolve & RESOLVE_IN_ROOT)
+		first = 0;
+	if (first == '/' && (d->event.skip[n] = own_link(text, &fd)))
+		first = 0;
+	put_base(d, PART_BASE1 + 2 * n, task, fd, first);
 }
 
 // put_file adds a file that was just opened or run.

@@ -45,7 +45,7 @@ struct event {
 	u16 length[PARTS];
 	u8 kind;
 	u8 seen; // enum flag
-	u8 pad[2];
+	u8 skip[2]; // how much of each text its base stands for, as in /proc/self/cwd
 };
 
 enum trait {

@@ -120,12 +120,9 @@ int on_call(u64 *args)
 	if (call->stat && result >= 0)
 		read_user(&d->event.inode[0], sizeof(u64), (void *)arg(d, call->stat) + call->inode_offset);
 
-	char first = put_text(d, PART_TEXT1, text, 1);
-	put_base(d, PART_BASE1, task, fd_arg(d, call->fd[0]), d->event.resolve & RESOLVE_IN_ROOT ? 0 : first);
-	if (call->fd[1] || call->text[1]) {
-		first = put_text(d, PART_TEXT2, (void *)arg(d, call->text[1]), 1);
-		put_base(d, PART_BASE2, task, fd_arg(d, call->fd[1]), first);
-	}
+	put_operand(d, 0, task, fd_arg(d, call->fd[0]), text);
+	if (call->fd[1] || call->text[1])
+		put_operand(d, 1, task, fd_arg(d, call->fd[1]), (void *)arg(d, call->text[1]));
 	if (call->traits & TRAIT_OPENS && result >= 0)
 		put_file(d, file_of(task, result));
 	send(d);

@@ -19,7 +19,6 @@ enum {
 	BIT(OP_READ) | BIT(OP_WRITE) | BIT(OP_READV_FIXED) | BIT(OP_WRITEV_FIXED))
 #define BY_FILE (MOVES_DATA | BIT(OP_FSETXATTR) | BIT(OP_FTRUNCATE))
 #define REQ_F_CQE_SKIP 64
-#define RESOLVE_IN_ROOT 0x10
 
 #define NAME_AT(type, field) \
 	(HAS_FIELD(struct type, field) ? OFFSET(struct type, field) : OFFSET(struct type##___wrapped, field))

@@ -1,0 +1,244 @@
+// Package sandbox runs one command where it can harm nothing: in namespaces of
+// its own, on a copy-on-write view of the host, without privilege.
+//
+// A sandbox's first process is this same program, run again. It ends, and the
+// kernel ends all the others, as soon as its socket to us closes.
+package sandbox
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rootaudit/rootaudit/internal/confine"
+)
+
+// Limits bounds what the command may take of the machine.
+type Limits struct {
+	Processes int
+	// Memory and Disk count bytes.
+	Memory, Disk int64
+}
+
+// DefaultLimits are well above what real servers use.
+var DefaultLimits = Limits{Processes: 512, Memory: 4 << 30, Disk: 2 << 30}
+
+// Config describes a sandbox.
+type Config struct {
+	User    User
+	Limits  Limits
+	Network bool
+	// Hide lists files and folders that appear empty.
+	Hide []string
+	// Needed lists paths that must be there, whatever they are mounted from.
+	Needed []string
+	// Cache, if set, appears at CacheDir. Only with FillCache do changes last.
+	Cache     *Cache `json:"-"`
+	FillCache bool
+}
+
+// Command is what runs in a sandbox.
+type Command struct {
+	Path      string
+	Args, Env []string
+	Dir       string
+	// Confine is "landlock" or "mount" to keep it to Grant, or empty.
+	Confine string
+	Grant   confine.Grant
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	Status int
+	// Cause completes "the server ...".
+	Cause string
+	// Limited is set when it was ended for passing one of the Limits.
+	Limited bool
+}
+
+// reply is a message from the first process.
+type reply struct {
+	Error string `json:",omitempty"`
+	Exit  *Exit  `json:",omitempty"`
+}
+
+// Sandbox is a set of namespaces that holds at most one command.
+type Sandbox struct {
+	// Stdin, Stdout and Stderr are our ends of the command's pipes.
+	Stdin, Stdout, Stderr *os.File
+	// Root is the sandbox's file system. It follows no link to the host.
+	Root *os.Root
+
+	first   *exec.Cmd
+	control *os.File
+	replies *json.Decoder
+	ended   chan struct{}
+	exit    Exit
+	mu      sync.Mutex
+	limited string
+	stop    sync.Once
+}
+
+// New builds a sandbox with nothing running in it yet.
+func New(config Config) (*Sandbox, error) {
+	s := &Sandbox{ended: make(chan struct{})}
+	err := s.launch(config)
+	if err == nil {
+		err = s.ask(setup{config, config.Cache != nil})
+	}
+	if err == nil {
+		s.Root, err = os.OpenRoot(fmt.Sprintf("/proc/%d/root", s.Init()))
+	}
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("build the sandbox: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Sandbox) launch(config Config) error {
+	theirs := make([]*os.File, fdCount)
+	defer func() {
+		for _, file := range theirs {
+			file.Close()
+		}
+	}()
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	s.control, theirs[fdControl] = os.NewFile(uintptr(pair[0]), "control"), os.NewFile(uintptr(pair[1]), "control")
+	s.replies = json.NewDecoder(s.control)
+	var errs [4]error
+	theirs[fdStdin], s.Stdin, errs[0] = os.Pipe()
+	s.Stdout, theirs[fdStdout], errs[1] = os.Pipe()
+	s.Stderr, theirs[fdStderr], errs[2] = os.Pipe()
+	theirs[fdProgram], errs[3] = readOnlySelf()
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	if config.Cache != nil {
+		if theirs[fdCache], err = config.Cache.mount(); err != nil {
+			return err
+		}
+	}
+	namespaces := uintptr(unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS)
+	if !config.Network {
+		namespaces |= unix.CLONE_NEWNET
+	}
+	first := &exec.Cmd{
+		Path: fmt.Sprintf("/proc/self/fd/%d", firstFd+fdProgram), Args: []string{initName},
+		Env: []string{"GOMAXPROCS=1"}, Dir: "/", ExtraFiles: theirs[fdControl:],
+		// In a session of its own it has no terminal, and Ctrl-C reaches only us.
+		SysProcAttr: &syscall.SysProcAttr{Cloneflags: namespaces, Setsid: true},
+	}
+	if err := first.Start(); err != nil {
+		return fmt.Errorf("make namespaces: %w", err)
+	}
+	s.first = first
+	return nil
+}
+
+// readOnlySelf opens this program so that it cannot be changed through
+// /proc/self/exe, which would otherwise lead out to the host.
+func readOnlySelf() (*os.File, error) {
+	fd, err := unix.OpenTree(unix.AT_FDCWD, "/proc/self/exe", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOENT) {
+		return nil, fmt.Errorf("this program's own file is out of reach: %w", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("make a mount: %w", err)
+	}
+	file := os.NewFile(uintptr(fd), "program")
+	return file, unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+}
+
+func (s *Sandbox) ask(request any) error {
+	var answer reply
+	if err := errors.Join(json.NewEncoder(s.control).Encode(request), s.replies.Decode(&answer)); err != nil {
+		return fmt.Errorf("its first process ended: %w", err)
+	}
+	if answer.Error != "" {
+		return errors.New(answer.Error)
+	}
+	return nil
+}
+
+// Init returns the id of the first process.
+func (s *Sandbox) Init() int { return s.first.Process.Pid }
+
+// Start runs the command.
+func (s *Sandbox) Start(command Command) error {
+	if err := s.ask(command); err != nil {
+		return err
+	}
+	go s.listen()
+	return nil
+}
+
+func (s *Sandbox) listen() {
+	end := sync.OnceFunc(func() { close(s.ended) })
+	defer end()
+	s.exit = Exit{Status: -1, Cause: "was stopped"}
+	for first := true; ; first = false {
+		var answer reply
+		if s.replies.Decode(&answer) != nil || answer.Exit == nil {
+			return
+		}
+		if answer.Exit.Limited {
+			s.mu.Lock()
+			s.limited = answer.Exit.Cause
+			s.mu.Unlock()
+		}
+		if first {
+			s.exit = *answer.Exit
+			end()
+		}
+	}
+}
+
+// Ended is closed when the command has ended. Its children may live on.
+func (s *Sandbox) Ended() <-chan struct{} { return s.ended }
+
+// Exit waits for the command to end.
+func (s *Sandbox) Exit() Exit {
+	<-s.ended
+	return s.exit
+}
+
+// Limited completes "the server ..." if it has run into a limit.
+func (s *Sandbox) Limited() string {
+	var disk unix.Statfs_t
+	if unix.Statfs(fmt.Sprintf("/proc/%d/root", s.Init()), &disk) == nil && disk.Blocks > 0 && (disk.Bavail == 0 || disk.Ffree == 0) {
+		return "filled the sandbox's disk (--max-disk)"
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.limited
+}
+
+// Stop ends every process, and returns when they are gone.
+func (s *Sandbox) Stop() {
+	s.stop.Do(func() {
+		if s.first != nil {
+			_ = s.first.Process.Kill() // it may have ended by itself
+			_ = s.first.Wait()         // which reports the kill
+		}
+	})
+}
+
+// Close stops the sandbox and frees it.
+func (s *Sandbox) Close() {
+	s.Stop()
+	for _, file := range []*os.File{s.control, s.Stdin, s.Stdout, s.Stderr} {
+		file.Close()
+	}
+	if s.Root != nil {
+		s.Root.Close()
+	}
+}
