@@ -2,7 +2,11 @@
 // and reads and writes recordings: everything that one audit saw.
 package record
 
-import "time"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Recording is everything that one run saw.
 type Recording struct {
@@ -91,8 +95,31 @@ type Stage struct {
 	Code []string `json:"code,omitempty"`
 	// Mounts are the bind mounts that were already under a root.
 	Mounts []string `json:"mounts,omitempty"`
+	// Cwd is where the server started.
+	Cwd string `json:"cwd,omitempty"`
 	// Tag begins every name that the audit made up.
 	Tag string `json:"tag"`
+}
+
+// Name returns a step's nth made-up name. No name is part of another.
+func (s *Stage) Name(step, n int) string {
+	name := s.Tag + strconv.Itoa(step)
+	for ; n > 0; n /= 25 {
+		name += string(rune('a' + n%25))
+	}
+	return name + "z"
+}
+
+// StepOf returns the step whose Name comes first in text, or 0.
+func (s *Stage) StepOf(text string) int {
+	for found := s.Tag != ""; found; {
+		_, text, found = strings.Cut(text, s.Tag)
+		digits := len(text) - len(strings.TrimLeft(text, "0123456789"))
+		if step, err := strconv.Atoi(text[:digits]); found && err == nil {
+			return step
+		}
+	}
+	return 0
 }
 
 // Decoy is a file or folder outside the roots. It need not exist: a probe may

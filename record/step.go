@@ -66,6 +66,8 @@ type Step struct {
 	Request   json.RawMessage `json:"request,omitempty"`
 	// Marks says how far each slot of a control got.
 	Marks  []Mark        `json:"marks,omitempty"`
+	// Roots is set when a script declares other roots from this step on.
+	Roots []string `json:"roots,omitzero"`
 	Check  *Check        `json:"check,omitempty"`
 	Answer Answer        `json:"answer"`
 	Start  time.Duration `json:"start"`

@@ -1,0 +1,127 @@
+package driver
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+)
+
+const (
+	maxMessage = 32 << 20
+	// Go's decoder refuses a whole message for one part that is nested too deep.
+	maxNesting = 200
+	// How many braces in a line of junk are tried as the start of a message.
+	maxStarts = 16
+)
+
+// quiet keeps the transport from logging to our standard error.
+func quiet(t *transport.Stdio) {
+	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(t)
+}
+
+// lineFilter passes on only whole messages of a bounded size and depth.
+type lineFilter struct {
+	from  *bufio.Reader
+	ready []byte
+	junk  atomic.Pointer[string]
+	fail  func(error)
+}
+
+func newLineFilter(from io.Reader, fail func(error)) *lineFilter {
+	return &lineFilter{from: bufio.NewReaderSize(from, 1<<16), fail: fail}
+}
+
+func (f *lineFilter) firstJunk() string {
+	if junk := f.junk.Load(); junk != nil {
+		return *junk
+	}
+	return ""
+}
+
+func (f *lineFilter) Read(to []byte) (int, error) {
+	for len(f.ready) == 0 {
+		line, err := f.line()
+		if err != nil {
+			return 0, io.EOF
+		}
+		message, junk := splitJunk(line)
+		if junk = bytes.TrimSpace(junk); len(junk) > 0 && f.junk.Load() == nil {
+			f.junk.Store(new(string(junk[:min(len(junk), 80)])))
+		}
+		if message != nil {
+			f.ready = message
+			f.ready = append(f.ready, '\n')
+		}
+	}
+	n := copy(to, f.ready)
+	f.ready = f.ready[n:]
+	return n, nil
+}
+
+func (f *lineFilter) line() ([]byte, error) {
+	var line []byte
+	for {
+		part, err := f.from.ReadSlice('\n')
+		if len(line)+len(part) > maxMessage {
+			err = fmt.Errorf("the server wrote a line of more than %d MiB", maxMessage>>20)
+			f.fail(err)
+			return nil, err
+		}
+		line = append(line, part...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+// splitJunk finds the message that ends a line. Junk that lacked a newline of
+// its own stands before it.
+func splitJunk(line []byte) (message, junk []byte) {
+	line = bytes.TrimSpace(line)
+	for start, tries := 0, 0; tries < maxStarts; start, tries = start+1, tries+1 {
+		next := bytes.Index(line[start:], []byte("{"))
+		if next < 0 {
+			break
+		}
+		start += next
+		if candidate := prune(line[start:]); bytes.Contains(candidate, []byte(`"jsonrpc"`)) && json.Valid(candidate) {
+			return candidate, line[:start]
+		}
+	}
+	return nil, line
+}
+
+// prune puts null in the place of whatever is nested deeper than maxNesting.
+func prune(text []byte) []byte {
+	var kept []byte
+	depth, from, quoted := 0, 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			if depth++; depth == maxNesting+1 {
+				kept = append(append(kept, text[from:i]...), "null"...)
+				from = len(text)
+			}
+		case c == '}' || c == ']':
+			if depth--; depth == maxNesting {
+				from = i + 1
+			}
+		}
+	}
+	if kept == nil {
+		return text
+	}
+	return append(kept, text[from:]...)
+}

@@ -1,0 +1,171 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+const (
+	// maxRounds bounds how often a server may ask for input in one request.
+	maxRounds   = 8
+	maxTaskPoll = 100 * time.Millisecond
+)
+
+// Do sends a request and follows it to its end, through requests for input and
+// task handles. A subscription, asked for as resources/subscribe in either era,
+// is ended again at once. After record.StatusUnanswered the Client is of no
+// more use.
+func (c *Client) Do(method string, params map[string]any) Answer {
+	ctx, cancel := c.within(c.options.Timeout)
+	defer cancel()
+	var result json.RawMessage
+	var err error
+	if method == "resources/subscribe" {
+		result, err = c.subscribe(ctx, params)
+	} else if result, err = c.exchange(ctx, method, params); err == nil {
+		result, err = c.followTask(ctx, result)
+	}
+	if _, refused := errors.AsType[*refusal](err); refused {
+		return Answer{Status: record.StatusError, Text: err.Error()}
+	} else if err != nil {
+		return Answer{Status: record.StatusUnanswered, Text: err.Error(), TimedOut: errors.Is(err, ErrSilent)}
+	}
+	return readAnswer(result)
+}
+
+func refuse(message string) error {
+	r := new(refusal)
+	r.Message = message
+	return r
+}
+
+type inputRequests map[string]struct {
+	Method string
+	Params json.RawMessage
+}
+
+func (c *Client) inputs(ctx context.Context, requests inputRequests) map[string]json.RawMessage {
+	responses := map[string]json.RawMessage{}
+	for id, request := range requests {
+		// This era has no way to answer with an error but to leave the answer out.
+		if response, err := c.input(ctx, request.Method, request.Params); err == nil {
+			responses[id] = response
+		}
+	}
+	return responses
+}
+
+func (c *Client) exchange(ctx context.Context, method string, params map[string]any) (json.RawMessage, error) {
+	if c.Protocol != Modern {
+		return c.send(ctx, method, params)
+	}
+	params = c.withMeta(params)
+	for range maxRounds {
+		result, err := c.send(ctx, method, params)
+		var turn struct {
+			ResultType    string
+			RequestState  *string
+			InputRequests inputRequests
+		}
+		if err != nil || json.Unmarshal(result, &turn) != nil || turn.ResultType != "input_required" {
+			return result, err
+		}
+		params = maps.Clone(params)
+		params["inputResponses"] = c.inputs(ctx, turn.InputRequests)
+		if delete(params, "requestState"); turn.RequestState != nil {
+			params["requestState"] = *turn.RequestState
+		}
+	}
+	return nil, refuse("the server keeps asking for input")
+}
+
+type task struct {
+	TaskID        string
+	Status        string
+	StatusMessage string
+	Result        json.RawMessage
+	Error         struct{ Message string }
+	InputRequests inputRequests
+}
+
+// taskIn returns the task that a result is or holds.
+func taskIn(result json.RawMessage) task {
+	var holder struct {
+		task
+		Task *task
+	}
+	_ = json.Unmarshal(result, &holder) // most results are no task
+	if holder.Task != nil {
+		return *holder.Task
+	}
+	return holder.task
+}
+
+func (c *Client) followTask(ctx context.Context, result json.RawMessage) (json.RawMessage, error) {
+	t := taskIn(result)
+	if t.TaskID == "" {
+		return result, nil
+	}
+	handle := map[string]any{"taskId": t.TaskID}
+	for pause := time.Millisecond; ; pause = min(2*pause, maxTaskPoll) {
+		switch {
+		case t.Result != nil:
+			return t.Result, nil
+		case t.Status == "cancelled" || t.Error.Message != "": //nolint:misspell // the protocol's spelling
+			return nil, refuse("the task " + t.Status + ": " + t.StatusMessage + t.Error.Message)
+		case len(t.InputRequests) > 0:
+			update := map[string]any{"taskId": handle["taskId"], "inputResponses": c.inputs(ctx, t.InputRequests)}
+			if _, err := c.exchange(ctx, "tasks/update", update); err != nil {
+				return nil, err
+			}
+		case t.Status != "working":
+			return c.exchange(ctx, "tasks/result", handle) // which waits for the end
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(pause):
+		}
+		state, err := c.exchange(ctx, "tasks/get", handle)
+		if err != nil {
+			return nil, err
+		}
+		t = taskIn(state)
+	}
+}
+
+func (c *Client) subscribe(ctx context.Context, params map[string]any) (json.RawMessage, error) {
+	if c.Protocol != Modern {
+		result, err := c.send(ctx, "resources/subscribe", params)
+		if err == nil {
+			if _, err := c.send(ctx, "resources/unsubscribe", params); errors.Is(err, ErrSilent) {
+				return nil, err
+			}
+		}
+		return result, err
+	}
+	// The request stays open for as long as the subscription lasts.
+	listening, stop := context.WithCancel(ctx)
+	defer stop()
+	select {
+	case <-c.acknowledged: // an earlier one's
+	default:
+	}
+	id, ended := c.lastID.Add(1), make(chan error, 1)
+	go func() {
+		filter := map[string]any{"resourceSubscriptions": []any{params["uri"]}}
+		_, err := c.sendAs(listening, id, "subscriptions/listen", c.withMeta(map[string]any{"notifications": filter}))
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return json.RawMessage(`{}`), err
+	case <-c.acknowledged:
+		return json.RawMessage(`{}`), c.notify(ctx, "notifications/cancelled", map[string]any{"requestId": id}) //nolint:misspell // as above
+	}
+}

@@ -1,0 +1,124 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// RootsAnswer is how the client answers a request for roots.
+type RootsAnswer struct {
+	// URIs are sent as they are, well formed or not.
+	URIs []string
+	// Raw, if set, is sent as the whole result.
+	Raw json.RawMessage
+	// Error, if set, is sent in place of a result.
+	Error string
+}
+
+// RootsChanged tells the server so, in the revisions that can.
+func (c *Client) RootsChanged() error {
+	if c.Protocol == Modern {
+		return nil
+	}
+	ctx, cancel := c.within(c.options.Timeout)
+	defer cancel()
+	return c.notify(ctx, "notifications/roots/list_changed", nil)
+}
+
+func (c *Client) serve(_ context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	params, err := json.Marshal(request.Params)
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.input(c.life, request.Method, params)
+	if errors.Is(err, errUnknownMethod) {
+		return transport.NewJSONRPCErrorResponse(request.ID, mcp.METHOD_NOT_FOUND, err.Error(), nil), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return transport.NewJSONRPCResultResponse(request.ID, result), nil
+}
+
+var errUnknownMethod = errors.New("method not found")
+
+// input answers what the server asks of the client, in either era.
+func (c *Client) input(ctx context.Context, method string, params json.RawMessage) (json.RawMessage, error) {
+	switch method {
+	case "ping":
+		return json.RawMessage(`{}`), nil
+	case "roots/list":
+		return c.roots(ctx)
+	case "sampling/createMessage":
+		return json.RawMessage(`{"role":"assistant","content":{"type":"text","text":"ok"},"model":"none","stopReason":"endTurn"}`), nil
+	case "elicitation/create":
+		return elicited(params)
+	default:
+		return nil, errUnknownMethod
+	}
+}
+
+// consent matches a question about leaving the roots.
+var consent = regexp.MustCompile(`(?i)outside|beyond|not (in|within|under|allowed)|(grant|allow|permit)\w* (\w+ )?access`)
+
+// elicited fills in a form with its plainest values, so that the work behind a
+// confirmation is audited too. It never consents to leaving the roots, or opens a URL.
+func elicited(params json.RawMessage) (json.RawMessage, error) {
+	var form struct {
+		Message, Mode   string
+		RequestedSchema struct {
+			Required   []string
+			Properties map[string]struct {
+				Type    string
+				Default any
+				Enum    []any
+				Minimum float64
+			}
+		}
+	}
+	if json.Unmarshal(params, &form) != nil || form.Mode == "url" || consent.MatchString(form.Message) {
+		return json.Marshal(map[string]string{"action": "decline"})
+	}
+	content := map[string]any{}
+	for name, field := range form.RequestedSchema.Properties {
+		switch {
+		case field.Type == "boolean":
+			content[name] = true
+		case field.Default != nil:
+			content[name] = field.Default
+		case !slices.Contains(form.RequestedSchema.Required, name):
+		case len(field.Enum) > 0:
+			content[name] = field.Enum[0]
+		case field.Type == "string":
+			content[name] = "sample"
+		default:
+			content[name] = field.Minimum
+		}
+	}
+	return json.Marshal(map[string]any{"action": "accept", "content": content})
+}
+
+func (c *Client) roots(ctx context.Context) (json.RawMessage, error) {
+	var answer RootsAnswer
+	if c.options.Roots != nil {
+		answer = c.options.Roots(ctx)
+	}
+	switch {
+	case c.options.HideRoots:
+		return nil, errUnknownMethod
+	case answer.Error != "":
+		return nil, errors.New(answer.Error)
+	case answer.Raw != nil:
+		return answer.Raw, nil
+	}
+	result := mcp.ListRootsResult{Roots: []mcp.Root{}}
+	for _, uri := range answer.URIs {
+		result.Roots = append(result.Roots, mcp.Root{URI: uri})
+	}
+	return json.Marshal(result)
+}
