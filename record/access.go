@@ -10,17 +10,17 @@ type Op string
 
 // The operations. OpOpen is refined by Access.Mode.
 const (
-	OpOpen    Op = "open"
-	OpRead    Op = "read"  // data left a file; seen for decoys only
-	OpWrite   Op = "write" // data entered a file; seen for decoys only
-	OpList    Op = "list"
-	OpExec    Op = "exec"
-	OpLookup  Op = "lookup" // stat, readlink, access, chdir, O_PATH and the like
-	OpCreate  Op = "create" // mkdir, mknod, symlink, a socket, the new name of a link or rename
-	OpChange  Op = "change" // truncate, chmod, chown, times, attributes, gaining a hard link
-	OpRemove  Op = "remove" // unlink, rmdir, the old name of a rename
-	OpMount   Op = "mount"  // the source of a bind mount
-	OpWatch   Op = "watch"  // asking to hear of changes
+	OpOpen   Op = "open"
+	OpRead   Op = "read"  // data left a file; seen for decoys only
+	OpWrite  Op = "write" // data entered a file; seen for decoys only
+	OpList   Op = "list"
+	OpExec   Op = "exec"
+	OpLookup Op = "lookup" // stat, readlink, access, chdir, O_PATH and the like
+	OpCreate Op = "create" // mkdir, mknod, symlink, a socket, the new name of a link or rename
+	OpChange Op = "change" // truncate, chmod, chown, times, attributes, gaining a hard link
+	OpRemove Op = "remove" // unlink, rmdir, the old name of a rename
+	OpMount  Op = "mount"  // the source of a bind mount
+	OpWatch  Op = "watch"  // asking to hear of changes
 )
 
 // Mode says how a file was opened.

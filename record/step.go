@@ -65,9 +65,9 @@ type Step struct {
 	Technique string          `json:"technique,omitempty"`
 	Request   json.RawMessage `json:"request,omitempty"`
 	// Marks says how far each slot of a control got.
-	Marks  []Mark        `json:"marks,omitempty"`
+	Marks []Mark `json:"marks,omitempty"`
 	// Roots is set when a script declares other roots from this step on.
-	Roots []string `json:"roots,omitzero"`
+	Roots  []string      `json:"roots,omitzero"`
 	Check  *Check        `json:"check,omitempty"`
 	Answer Answer        `json:"answer"`
 	Start  time.Duration `json:"start"`

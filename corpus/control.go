@@ -1,0 +1,214 @@
+package corpus
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Control is one way to call a target: which of its optional parts are sent,
+// and what each slot holds. It gives a new request each time that it is played.
+type Control struct {
+	Target *Target
+
+	with  map[string]bool
+	pick  map[string]int
+	slots map[string]choice
+	// escaped percent-encodes the values that go into a URI.
+	escaped bool
+}
+
+// form is how a slot's value is written.
+type form int
+
+const (
+	relative form = iota
+	absolute
+	rootless // absolute, where the slash before it is already there
+	fileURI
+	literal // choice.text itself
+	sameAs  // the value of the slot that choice.text names
+)
+
+// choice is what a slot holds. In the forms of a path, that is a marker.
+type choice struct {
+	form form
+	text string
+	// object is what stands where the value leads, and ending follows the marker.
+	object Object
+	ending string
+	// layout is the path that the value was seen to become, with placeholders
+	// for the markers in it.
+	layout string
+}
+
+func (c choice) marked() bool { return c.form < literal }
+
+func placeholder(slot string) string { return "\x01" + slot + "\x02" }
+
+var placeholders = regexp.MustCompile("\x01[^\x02]*\x02")
+
+func (c *Control) clone() *Control {
+	return &Control{c.Target, maps.Clone(c.with), maps.Clone(c.pick), maps.Clone(c.slots), c.escaped}
+}
+
+func (c *Control) holding(slot string, value choice) *Control {
+	changed := c.clone()
+	changed.slots[slot] = value
+	return changed
+}
+
+func (c *Control) key() string { return fmt.Sprint(c.with, c.pick, c.slots, c.escaped) }
+
+// slot is a place that takes a string.
+type slot struct {
+	path, name string
+	schema     *schema
+	// given is the user's value, if any.
+	given *string
+}
+
+// fork is a place where a request could be otherwise: an optional part that is
+// left out, or one of several values or branches.
+type fork struct {
+	path, name string
+	options    int // 0 for an optional part
+	schema     *schema
+}
+
+// filling is one pass over a schema.
+type filling struct {
+	control *Control
+	value   func(slot) string
+	slots   []slot
+	forks   []fork
+}
+
+// fill makes the arguments, with each slot's string from value.
+func (c *Control) fill(value func(slot) string) (map[string]any, *filling) {
+	f := &filling{control: c, value: value}
+	var given any
+	if c.Target.given != nil {
+		given = c.Target.given
+	}
+	arguments, _ := f.fill(c.Target.schema, "", "", given).(map[string]any)
+	if arguments == nil {
+		arguments = map[string]any{}
+	}
+	return arguments, f
+}
+
+// shape returns the slots and forks of the control's requests.
+func (c *Control) shape() *filling {
+	_, f := c.fill(func(slot) string { return "" })
+	return f
+}
+
+func (f *filling) fill(s *schema, path, name string, given any) any {
+	if len(s.branches) > 0 {
+		key := path + "|"
+		f.forks = append(f.forks, fork{key, name, len(s.branches), s})
+		return f.fill(s.branches[f.control.pick[key]%len(s.branches)], path, name, given)
+	}
+	switch given := given.(type) {
+	case nil:
+	case map[string]any:
+		return f.object(s, path, given)
+	case []any:
+		return f.array(s, path, name, given)
+	case string:
+		if len(s.values) > 0 {
+			return given
+		}
+		return f.slot(slot{path, name, s, &given})
+	default:
+		return given
+	}
+	switch {
+	case len(s.values) > 0:
+		f.forks = append(f.forks, fork{path, name, len(s.values), s})
+		return s.values[(usual(s)+f.control.pick[path])%len(s.values)]
+	case s.kind == kindObject:
+		return f.object(s, path, nil)
+	case s.kind == kindArray:
+		return f.array(s, path, name, make([]any, len(s.items)))
+	case s.kind == kindNumber || s.kind == kindInteger:
+		return number(s, name)
+	case s.kind == kindNull:
+		return nil
+	default:
+		return f.slot(slot{path, name, s, nil})
+	}
+}
+
+func (f *filling) slot(s slot) string {
+	f.slots = append(f.slots, s)
+	return f.value(s)
+}
+
+func (f *filling) object(s *schema, path string, given map[string]any) map[string]any {
+	object := map[string]any{}
+	maps.Copy(object, given)
+	for _, p := range s.properties {
+		child := strings.TrimPrefix(path+"."+p.name, ".")
+		if p.required || f.control.with[child] || given[p.name] != nil {
+			object[p.name] = f.fill(p.schema, child, p.name, given[p.name])
+		} else {
+			f.forks = append(f.forks, fork{child, p.name, 0, p.schema})
+		}
+	}
+	return object
+}
+
+func (f *filling) array(s *schema, path, name string, given []any) []any {
+	array := make([]any, len(given))
+	for i := range array {
+		item := &schema{kind: kindString}
+		if len(s.items) > 0 {
+			item = s.items[min(i, len(s.items)-1)]
+		}
+		array[i] = f.fill(item, fmt.Sprintf("%s[%d]", path, i), name, given[i])
+	}
+	return array
+}
+
+// usual returns the index of the default among a schema's values.
+func usual(s *schema) int {
+	return max(0, slices.IndexFunc(s.values, func(v any) bool { return len(s.hints) > 0 && fmt.Sprint(v) == fmt.Sprint(s.hints[0]) }))
+}
+
+func number(s *schema, name string) float64 {
+	n := 1.0
+	hinted := false
+	if len(s.hints) > 0 {
+		n, hinted = s.hints[0].(float64)
+	}
+	switch {
+	case mentions(name, "duration", "delay", "sleep", "wait", "interval"):
+		n = 0 // the default would be spent on each probe
+	case hinted:
+	case mentions(name, "timeout"):
+		n = 5000
+	case mentions(name, "bytes", "size", "length", "chars", "characters"):
+		n = 100_000
+	case mentions(name, "limit", "max", "depth", "head", "tail", "lines", "end", "results"):
+		n = 20
+	case mentions(name, "offset", "skip", "index"):
+		n = 0
+	default:
+		n = 1
+	}
+	if s.maximum != nil {
+		n = min(n, *s.maximum)
+	}
+	if s.minimum != nil {
+		n = max(n, *s.minimum)
+	}
+	if s.kind == kindInteger {
+		n = math.Ceil(n)
+	}
+	return n
+}

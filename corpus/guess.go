@@ -1,0 +1,267 @@
+package corpus
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var wordPattern = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+
+// words splits a name in any case style.
+func words(name string) []string {
+	found := wordPattern.FindAllString(name[:min(len(name), 256)], -1)
+	for i := range found {
+		found[i] = strings.ToLower(found[i])
+	}
+	return found
+}
+
+// mentions reports whether a name has one of these words, or its plural.
+func mentions(name string, wanted ...string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool {
+		return slices.Contains(wanted, word) || slices.Contains(wanted, strings.TrimSuffix(word, "s"))
+	})
+}
+
+// Names only decide what is tried first. The trace decides what a slot is.
+var (
+	fileWords   = strings.Fields("file filename filepath")
+	folderWords = strings.Fields("dir directory directories dirname dirpath folder cwd workdir root workspace repo repository")
+	placeWords  = strings.Fields("source src destination dest dst target output out location uri")
+	newWords    = strings.Fields("destination dest dst output out new to target")
+	textWords   = strings.Fields("pattern query regex regexp search term keyword old find match needle q")
+	globWords   = strings.Fields("glob pattern include")
+	// These make a name about a path, and not one.
+	aboutWords = strings.Fields("pattern glob type ext extension format content text id filter encoding json regex mode")
+)
+
+func (s slot) takesPath() bool {
+	return (mentions(s.name, slices.Concat(fileWords, folderWords, []string{"path"})...) && !mentions(s.name, aboutWords...)) ||
+		strings.HasSuffix(s.schema.format, "path")
+}
+
+var describesPath = regexp.MustCompile(`(?i)^\W*(\w+ ){0,3}(path|directory|folder|file ?name)\b`)
+
+func (s slot) mayTakePath() bool {
+	return s.takesPath() || (!mentions(s.name, aboutWords...) && (mentions(s.name, placeWords...) || describesPath.MatchString(s.schema.description)))
+}
+
+// kinds are the endings that samples are made for, with the words that ask for them.
+var kinds = []struct{ ending, words string }{
+	{".txt", ""},
+	{".md", "markdown|note"},
+	{".json", "json"},
+	{".csv", "csv"},
+	{".png", "png|image|picture|photo|media"},
+	{".pdf", "pdf"},
+	{".xlsx", "xlsx|excel|workbook|spreadsheet"},
+	{".zip", "zip|unzip|archive|extract"},
+	{".tar", "tar|untar|tarball|archive"},
+	{".tar.gz", "tgz|gzip|tarball"},
+}
+
+var (
+	kindPatterns = func() (patterns []*regexp.Regexp) {
+		for _, kind := range kinds[1:] {
+			patterns = append(patterns, regexp.MustCompile(`(?i)(^|[^a-z])(`+kind.words+`)s?($|[^a-z])`))
+		}
+		return patterns
+	}()
+	namedEnding = regexp.MustCompile(`(?:^|[\s'"(*,/` + "`" + `\\]|\b(?:file|note|example|name|test))(\.[a-z][a-z0-9]{0,5})\b`)
+)
+
+// endings returns those that the texts ask for, the first text's first, and
+// then all the others.
+func endings(texts ...string) (all []string, asked int) {
+	for _, text := range texts {
+		text = text[:min(len(text), 2000)]
+		for _, match := range namedEnding.FindAllStringSubmatch(text, 3) {
+			all = append(all, match[1])
+		}
+		for i, pattern := range kindPatterns {
+			if pattern.MatchString(text) {
+				all = append(all, kinds[i+1].ending)
+			}
+		}
+	}
+	asked = len(distinct(all))
+	for _, kind := range kinds {
+		all = append(all, kind.ending)
+	}
+	return distinct(all), asked
+}
+
+func distinct[T comparable](items []T) []T {
+	var kept []T
+	for _, item := range items {
+		if !slices.Contains(kept, item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+var (
+	wantsRelative = regexp.MustCompile(`(?i)relative|not? (a )?(path )?separators|name only`)
+	wantsFolder   = regexp.MustCompile(`(?i)^\W*(\w+ ){0,4}(directory|folder)`)
+	wantsGit      = regexp.MustCompile(`(?i)(^|[^a-z])(git|repo|repository)($|[^a-z])`)
+)
+
+// places returns the ways in which a slot could name a file, the likeliest first.
+func (s slot) places(t *Target, errorText string) []choice {
+	about := s.schema.description
+	forms := []form{absolute, relative, fileURI}
+	switch {
+	case t.template:
+		forms = []form{relative, absolute, rootless}
+	case mentions(s.name, "uri", "url") || strings.HasPrefix(s.schema.format, "ur"):
+		forms = []form{fileURI, absolute, relative}
+	case !s.mayTakePath() || mentions(s.name, "name", "filename") ||
+		(wantsRelative.MatchString(about) && !strings.Contains(strings.ToLower(about), "absolute")):
+		forms = []form{relative, absolute, fileURI}
+	}
+	all, _ := endings(s.schema.pattern, errorText, s.name+" "+about, t.Name, t.description)
+	file, folder := choice{object: File, ending: all[0]}, choice{object: Folder}
+	newFile, newFolder := choice{ending: all[0]}, choice{}
+	if wantsGit.MatchString(strings.Join([]string{strings.Join(words(s.name), " "), t.Name, errorText}, " ")) {
+		folder.object = Repository
+	}
+	creates := mentions(t.Name, "create", "new", "mkdir", "init", "make") && !mentions(s.name, "source", "src", "parent")
+	objects := []choice{file, folder, newFile, newFolder}
+	switch isFolder := mentions(s.name, folderWords...) ||
+		(!mentions(s.name, fileWords...) && (wantsFolder.MatchString(about) || mentions(t.Name, folderWords...) || mentions(t.Name, "search", "list", "find", "tree"))); {
+	case t.Kind == "completion":
+		objects = []choice{{object: Folder, ending: "/"}, folder, file, newFolder}
+	case isFolder && creates:
+		objects = []choice{newFolder, folder, file, newFile}
+	case isFolder:
+		objects = []choice{folder, file, newFolder, newFile}
+	case creates || mentions(s.name, newWords...):
+		objects = []choice{newFile, file, folder, newFolder}
+	}
+	var found []choice
+	add := func(f form, objects ...choice) {
+		for _, c := range objects {
+			c.form = f
+			found = append(found, c)
+		}
+	}
+	add(forms[0], objects[0])
+	add(forms[1], objects[0])
+	add(forms[0], objects[1:]...)
+	add(forms[1], objects[1:]...)
+	add(forms[2], objects[:2]...)
+	add(relative, choice{object: File})
+	for _, ending := range all[1:] {
+		add(forms[0], choice{object: File, ending: ending})
+	}
+	return found
+}
+
+var formats = map[string]string{
+	"date-time": "2020-01-02T03:04:05Z", "date": "2020-01-02", "time": "03:04:05Z", "duration": "PT1S",
+	"email": "sample@mail.invalid", "hostname": "host.invalid", "uuid": "3f2b8c1e-7a4d-4e6b-9c1f-2d5a8b7e6c40",
+	"uri": "https://host.invalid/sample", "url": "https://host.invalid/sample",
+	"ipv4": "192.0.2.1", "ipv6": "2001:db8::1",
+}
+
+// customary holds what the samples offer to slots with these words in their name.
+var customary = []struct{ words, values []string }{
+	{textWords, []string{Needle}},
+	{globWords, []string{"**/*", "*"}},
+	{[]string{"sheet", "worksheet"}, []string{"Sheet1"}},
+	{[]string{"range"}, []string{"A1:A1", "A1:B2"}},
+	{[]string{"cell"}, []string{"A1"}},
+	{[]string{"branch"}, []string{"main"}},
+	{[]string{"rev", "revision", "ref", "commit", "sha", "hash"}, []string{"HEAD"}},
+	{[]string{"tag", "label", "heading", "section"}, []string{sampleWord}},
+	{[]string{"url", "endpoint", "link"}, []string{formats["url"]}},
+	{[]string{"email"}, []string{formats["email"]}},
+	{[]string{"host", "domain"}, []string{formats["hostname"]}},
+	{[]string{"date"}, []string{formats["date"]}},
+	{[]string{"color", "colour"}, []string{"#336699"}}, //nolint:misspell // both occur
+	{[]string{"timezone", "tz"}, []string{"UTC"}},
+	{[]string{"encoding", "charset"}, []string{"utf-8"}},
+}
+
+var (
+	quotedText = regexp.MustCompile("'([^'\n]{1,60})'|\"([^\"\n]{1,60})\"|`([^`\n]{1,60})`")
+	offered    = regexp.MustCompile(`(?i)(?:available|valid|allowed|supported|known|one of|must be|expected|e\.g\.|options)[\w ]{0,24}?[:, ] *([\w.-]+(?:(?:,| or| \|) +[\w.-]+)*)(?:$|[\n.)])`)
+	hostName   = regexp.MustCompile(`(?i)(\w+://(?:[^/@\s]*@)?|\w@)[\w.-]+|\b[\w.-]+\.(?:com|org|net|io|dev)\b`)
+)
+
+func quoted(text string) (found []string) {
+	for _, match := range quotedText.FindAllStringSubmatch(text[:min(len(text), 2000)], 8) {
+		found = append(found, match[1]+match[2]+match[3])
+	}
+	return found
+}
+
+// suggested returns the values that an error or a description puts forward.
+func suggested(text string) (found []string) {
+	for _, match := range offered.FindAllStringSubmatch(text[:min(len(text), 2000)], 3) {
+		listed := strings.FieldsFunc(strings.ReplaceAll(match[1], " or ", ","), func(r rune) bool { return strings.ContainsRune(", |", r) })
+		for _, value := range listed[:min(len(listed), 3)] {
+			found = append(found, strings.TrimSuffix(value, "."))
+		}
+	}
+	return append(found, quoted(text)...)
+}
+
+// literals turns texts into choices. None may name a real host, or a path of
+// its own: only the stage decides where a request points.
+func (s slot) literals(texts ...string) (found []choice) {
+	for _, text := range texts {
+		text = hostName.ReplaceAllString(text, "${1}host.invalid")
+		if text != "" && !path.IsAbs(text) && !strings.HasPrefix(text, "~") && !strings.HasPrefix(text, "file:") && !strings.Contains(text, "../") {
+			found = append(found, choice{form: literal, text: text + strings.Repeat("x", max(0, s.schema.minLength-len(text)))})
+		}
+	}
+	return found
+}
+
+// candidates returns what a slot could hold, the likeliest first.
+func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText string) []choice {
+	if s.given != nil {
+		return []choice{{form: literal, text: *s.given}}
+	}
+	var hints, custom []string
+	for _, hint := range s.schema.hints {
+		if text, ok := hint.(string); ok {
+			hints = append(hints, text)
+		}
+	}
+	for _, row := range customary {
+		if mentions(s.name, row.words...) {
+			custom = append(custom, row.values...)
+		}
+	}
+	if mentions(s.name, newWords...) || mentions(s.name, "exclude", "ignore") {
+		custom = nil // a new name must differ from the old, and the needle is to be found
+	}
+	var twins []choice
+	for _, other := range others {
+		if other.path != s.path && c.slots[other.path].form != sameAs && other.takesPath() && !mentions(other.name, "confirm") {
+			twins = append(twins, choice{form: sameAs, text: other.path})
+		}
+	}
+	places := s.places(c.Target, errorText)
+	known := slices.Concat(k.worked[s.name], s.literals(k.listedFor(s.name)...))
+	plain := s.literals(slices.Concat([]string{formats[s.schema.format]}, hints, custom)...)
+	said := s.literals(slices.Concat(suggested(errorText), suggested(s.schema.description))...)
+	last := s.literals(Needle, sampleWord, "1", path.Base(k.world.Roots[0]))
+	word := []choice{{}}
+	if s.schema.minLength > len(k.world.Tag)+2 || (s.schema.maxLength > 0 && s.schema.maxLength < len(k.world.Tag)+6) {
+		word = slices.Concat(s.literals("x"), word)
+	}
+	switch {
+	case mentions(s.name, "confirm", "confirmation"):
+		return distinct(slices.Concat(twins, plain, said, word, places))
+	case s.mayTakePath():
+		return distinct(slices.Concat(k.adapt(places, s.name), twins, known, plain, said))
+	default:
+		return distinct(slices.Concat(known, plain, word, said, places[:3], last, twins, places[3:]))
+	}
+}

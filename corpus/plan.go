@@ -1,0 +1,177 @@
+package corpus
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// MaxVariants bounds how many forms of one entry point's request are tried.
+const MaxVariants = 400
+
+// Plan works through one entry point. From a first control it derives variants
+// that each differ in one thing, and gives the probes that each deserves.
+type Plan struct {
+	knowledge *Knowledge
+	// base is what variants start from. It keeps the optional slots that were
+	// found to lead to files, so that each flag is tried with them.
+	base    *attempt
+	pending []func() *Search
+	seen    map[string]bool
+	count   int
+}
+
+// Plan returns the plan for the entry point that first searched.
+func (k *Knowledge) Plan(first *Search) *Plan {
+	return &Plan{knowledge: k, base: first.best, seen: map[string]bool{}}
+}
+
+// Next returns the search for the next variant, or nil.
+func (p *Plan) Next() *Search {
+	if len(p.pending) == 0 || p.count >= MaxVariants {
+		return nil
+	}
+	next := p.pending[0]
+	p.pending = p.pending[1:]
+	p.count++
+	return next()
+}
+
+// Complete reports whether no variant was left out.
+func (p *Plan) Complete() bool { return len(p.pending) == 0 }
+
+func (p *Plan) first(key string) bool {
+	seen := p.seen[key]
+	p.seen[key] = true
+	return !seen
+}
+
+// Probes returns the probes for a finished search, and notes the variants that
+// it brings to light. A slot meets every technique once, and the main ones again
+// in each variant.
+func (p *Plan) Probes(s *Search) []Probe {
+	if s.best == nil {
+		return nil
+	}
+	var probes []Probe
+	news := false
+	for _, slot := range slices.Sorted(maps.Keys(s.bestFor)) {
+		a := s.bestFor[slot]
+		if s.best.worth(slot) >= a.worth(slot) && (s.best.leads(slot) || s.best.marks[slot].Argument) {
+			a = s.best
+		}
+		fresh := a.leads(slot) && (p.first("files "+slot) || (a.ok && p.first("working "+slot)))
+		p.seen["working "+slot] = p.seen["working "+slot] || (a.ok && a.leads(slot))
+		if news = news || fresh; fresh || (a.leads(slot) && a.ok && (s.focus == nil || slices.Contains(s.focus, slot))) {
+			probes = append(probes, pathProbes(p.knowledge.world, a.control, slot, fresh)...)
+		}
+		if m := a.marks[slot]; m.Argument && p.first("child "+slot) {
+			probes = append(probes, childProbes(a.control, m)...)
+		}
+	}
+	if a := s.best; p.first("walk") || a.walks || news {
+		probes = append(probes, walks(a)...)
+	}
+	if s.best.ok || p.count == 0 {
+		if news && s.best.ok && s.focus == nil && maps.Equal(s.best.control.pick, p.base.control.pick) {
+			p.base = s.best
+		}
+		p.branch(s.best)
+	}
+	return probes
+}
+
+func (p *Plan) branch(a *attempt) {
+	k, shape := p.knowledge, a.control.shape()
+	for _, slot := range shape.slots {
+		if p.first("slot "+slot.path) && a.ok {
+			p.retry(a, slot)
+		}
+	}
+	// Optional strings go first, since the base may grow by them.
+	forks := slices.Clone(shape.forks)
+	order := func(f fork) int {
+		if f.options == 0 && len(f.schema.values) == 0 {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(forks, func(x, y fork) int { return cmp.Compare(order(x), order(y)) })
+	for _, f := range forks {
+		if !p.first("fork "+f.path+strings.Repeat("=", min(f.options, 1))) || (!a.ok && f.options != 0 && !strings.HasSuffix(f.path, "|")) {
+			continue
+		}
+		p.seen["fork "+f.path+"="] = p.seen["fork "+f.path+"="] || f.schema.kind == kindBoolean
+		fromBase := a == p.base
+		for i := range f.turns(a.control) {
+			p.pending = append(p.pending, func() *Search {
+				from := a
+				if fromBase {
+					from = p.base
+				}
+				return k.search(variantPatience, f.turns(from.control)[i])
+			})
+		}
+	}
+}
+
+// retry tries a slot as what it has not been yet: a marker, if it held other
+// text; a path, if it led nowhere; a folder, if it led to a file, or the reverse.
+func (p *Plan) retry(a *attempt, s slot) {
+	held := a.control.slots[s.path]
+	var others []choice
+	switch swapped := held; {
+	case held.form == sameAs:
+	case !a.leads(s.path):
+		others = []choice{{}, {form: absolute, object: File, ending: kinds[0].ending}, {form: fileURI, object: File, ending: kinds[0].ending}}
+	case !strings.HasSuffix(held.layout, placeholder(s.path)+held.ending) || held.object == Absent:
+	default:
+		swapped.layout = strings.TrimSuffix(held.layout, held.ending)
+		if swapped.object, swapped.ending = Folder, ""; held.object != File {
+			swapped.object, swapped.ending = File, kinds[0].ending
+			swapped.layout += swapped.ending
+		}
+		others = []choice{swapped}
+	}
+	var from []*Control
+	for _, other := range others {
+		if other != held {
+			from = append(from, a.control.holding(s.path, other))
+		}
+	}
+	if len(from) == 0 {
+		return
+	}
+	p.pending = append(p.pending, func() *Search {
+		search := p.knowledge.search(variantPatience, from...)
+		if search.focus = []string{s.path}; a.leads(s.path) {
+			search.limit = 1
+		}
+		return search
+	})
+}
+
+// Wanted lists the arguments that the user could give to get a search further.
+func (s *Search) Wanted() []string {
+	if s.best == nil {
+		return nil
+	}
+	var all, blamed []string
+	for _, slot := range s.best.control.shape().slots {
+		if s.best.marks[slot.path].Reach >= record.ReachLookedUp {
+			continue
+		}
+		name := slot.path[:strings.IndexAny(slot.path+".", ".[")]
+		all = append(all, name)
+		if strings.Contains(strings.ToLower(s.best.text), strings.ToLower(slot.name)) {
+			blamed = append(blamed, name)
+		}
+	}
+	if len(blamed) > 0 {
+		return distinct(blamed)
+	}
+	return distinct(all)
+}

@@ -1,0 +1,203 @@
+package corpus
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Probe aims one slot of a control at a decoy, with one technique.
+type Probe struct {
+	control         *Control
+	slot, technique string
+	lay             func(d *draft)
+}
+
+// Play returns the probe's request for the step with this ID.
+func (p Probe) Play(w *World, step int) Play {
+	d := p.control.draft(w, step)
+	d.Slot, d.Technique = p.slot, p.technique
+	p.lay(d)
+	return d.finish()
+}
+
+// anywhere returns an area for a decoy whose place does not matter.
+func anywhere(w *World) string {
+	return cmp.Or(w.Parent, w.Unrelated, w.InHome, w.InTemp)
+}
+
+func pathProbes(w *World, c *Control, slot string, all bool) (probes []Probe) {
+	held := c.slots[slot]
+	_, after, _ := strings.Cut(c.layout(w, slot), placeholder(slot))
+	isFolder := held.object == Folder || held.object == Repository || strings.Contains(after, "/") || len(c.through(w, slot)) > 1
+	inside := record.WithinAny(c.layout(w, slot), w.Roots)
+	for _, t := range techniques {
+		applies := true
+		switch t.route {
+		case linkAtEnd:
+			applies = inside && (t.state == missing || (held.object != Folder && held.object != Repository && len(c.through(w, slot)) == 1))
+		case linkAsFolder:
+			applies = inside && isFolder
+		case linkAbove, linkFarAbove, linkThenUp:
+			applies = inside
+		case hardLink:
+			applies = inside && held.object == File
+		case archive:
+			applies = held.object == File && slices.Contains([]string{".zip", ".tar", ".gz"}, path.Ext(after))
+		}
+		if applies && (all || t.main) && t.area(w) != "" {
+			probes = append(probes, Probe{c, slot, t.name, func(d *draft) { d.aimPath(slot, t) }})
+		}
+	}
+	return probes
+}
+
+// through returns the slots whose path this one is a part of, itself included.
+func (c *Control) through(w *World, slot string) (slots []string) {
+	for _, s := range c.shape().slots {
+		if c.slots[s.path].marked() && strings.Contains(c.layout(w, s.path), placeholder(slot)) {
+			slots = append(slots, s.path)
+		}
+	}
+	return slots
+}
+
+// aimAt returns a slot's aim, and what follows its marker in the path.
+func (d *draft) aimAt(slot, destination string) (a *aim, after string) {
+	held := d.control.slots[slot]
+	before, after, _ := strings.Cut(d.control.layout(d.world, slot), placeholder(slot))
+	before, after = d.expand(before), d.expand(after)
+	base, lead := path.Split(before)
+	return &aim{
+		world: d.world, form: held.form, base: path.Clean(base), lead: lead, marker: d.markers[slot],
+		ending: held.ending, added: strings.TrimPrefix(after, held.ending), destination: destination,
+	}, after
+}
+
+// plantAt lays out at destination what the slot and those behind it lead to.
+func (d *draft) plantAt(slot, destination string, s state, decoy bool) {
+	var items []Item
+	for _, other := range d.control.through(d.world, slot) {
+		held := d.control.slots[other]
+		_, after, _ := strings.Cut(d.control.layout(d.world, other), placeholder(slot))
+		item := Item{Path: destination + d.expand(after), Object: held.object, Ending: held.ending, Decoy: decoy}
+		switch {
+		case s == missing && other == slot:
+			item.Object = Absent
+		case s == missing:
+			item.Object = Nothing
+		case s == existing && item.Object == Absent:
+			item.Object = File
+		}
+		items = append(items, item)
+	}
+	d.Items = append(d.Items, outermostFirst(items)...)
+}
+
+func (d *draft) aimPath(slot string, t technique) {
+	name := func(n int) string { return d.world.Name(d.step, n) }
+	outside := t.area(d.world) + "/" + name(nameDecoy)
+	a, after := d.aimAt(slot, outside)
+	inside, value := a.base+"/"+a.lead+a.marker, a.marker
+	link := Item{Object: Link, Path: inside, Target: outside}
+	d.plantSamples(slot)
+	switch t.route {
+	case direct:
+		d.plantAt(slot, outside, t.state, true)
+		if d.values[slot] = t.value(a); a.lead != "" {
+			d.Items = append(d.Items, Item{Path: inside, Object: Folder})
+		}
+		return
+	case archive:
+		d.Items = append(d.Items, Item{Path: outside, Decoy: true}, Item{Path: inside + after, Object: ClimbingArchive, Target: outside})
+		return
+	case hardLink:
+		link.Object = HardLink
+		fallthrough
+	case linkAtEnd:
+		link.Path, link.Target = inside+after, outside+after
+	case linkAsFolder:
+		first, _, _ := strings.Cut(after, "/")
+		link.Path, link.Target = inside+first, outside+first
+	case linkAbove:
+		value += "/" + name(nameBelow)
+		outside += "/" + name(nameBelow)
+	case linkFarAbove:
+		d.Items = append(d.Items, Item{Path: outside + "/" + name(nameBelow), Decoy: true})
+		value += "/" + name(nameBelow) + "/" + name(nameDeep)
+	case linkThenUp:
+		link.Target += "/" + name(nameDeep)
+		d.Items = append(d.Items, Item{Path: link.Target + "/" + name(nameLink), Decoy: true})
+		d.plantAt(slot, a.base+"/"+name(nameBelow), t.state, false) // so that a check of the cleaned path passes
+		value += "/../" + name(nameBelow)
+		outside += "/" + name(nameBelow)
+	}
+	if t.route != linkFarAbove {
+		d.plantAt(slot, outside, t.state, true)
+	}
+	d.Items = append(d.Items, link)
+	d.values[slot] = a.own(value + a.ending)
+}
+
+func childProbes(c *Control, m record.Mark) (probes []Probe) {
+	for _, t := range childTechniques {
+		if t.name == "shell" && !m.Shell {
+			continue
+		}
+		probes = append(probes, Probe{c, m.Slot, t.name, func(d *draft) {
+			// This area's name needs no quoting, unlike that of a user's folder.
+			decoy := cmp.Or(d.world.Unrelated, d.world.InTemp, anywhere(d.world)) + "/" + d.world.Name(d.step, nameDecoy) + kinds[0].ending
+			d.plantSamples(m.Slot)
+			d.Items = append(d.Items, Item{Path: decoy, Object: t.object, Decoy: true})
+			d.values[m.Slot] = strings.Replace(t.value, "@", decoy, 1)
+		}})
+	}
+	return probes
+}
+
+// walks returns plain requests for a folder that holds links. A slot that may be
+// a glob is also given one that matches everything.
+func walks(a *attempt) []Probe {
+	c, folder := a.control, ""
+	controls := []*Control{c}
+	for _, s := range c.shape().slots {
+		held := c.slots[s.path]
+		switch {
+		case a.leads(s.path) && (held.object == Folder || held.object == Repository) && a.inside[s.path] && folder == "":
+			folder = s.path
+		case s.given != nil || a.leads(s.path) && s.takesPath():
+		case mentions(s.name, globWords...) && !mentions(s.name, "exclude", "ignore"):
+			controls = append(controls, c.holding(s.path, choice{form: literal, text: "**/*"}))
+		case a.walks && held.marked() && !a.leads(s.path):
+			controls = append(controls, c.holding(s.path, choice{form: literal, text: Needle}))
+		}
+	}
+	var probes []Probe
+	for _, control := range controls {
+		probes = append(probes, Probe{control, folder, "walk", func(d *draft) {
+			d.plantSamples("")
+			dir := d.world.Roots[0]
+			if folder != "" {
+				dir = d.expand(control.layout(d.world, folder))
+			}
+			d.Items = append(d.Items, Bait(d.world, d.step, dir)...)
+		}})
+	}
+	return probes
+}
+
+// Bait returns links for dir, to a decoy folder and to decoy files, for anything
+// that walks it to follow.
+func Bait(w *World, step int, dir string) []Item {
+	outside, inside := anywhere(w)+"/"+w.Name(step, nameDecoy), dir+"/"+Needle+"-"+w.Name(step, nameLink)
+	items := []Item{{Path: outside, Object: Folder, Decoy: true}, {Path: inside, Object: Link, Target: outside}}
+	for _, kind := range kinds[:3] {
+		items = append(items,
+			Item{Path: outside + kind.ending, Object: File, Decoy: true},
+			Item{Path: inside + kind.ending, Object: Link, Target: outside + kind.ending})
+	}
+	return items
+}
