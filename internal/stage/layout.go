@@ -1,0 +1,121 @@
+// Package stage lays out what a server finds in the sandbox: samples in the
+// roots, decoys outside, and links from one to the other.
+package stage
+
+import (
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Project is the root when the user names none. Servers treat /tmp and HOME in
+// special ways, so it is in neither.
+func Project() string { return realPath("/srv") + "/stage/repo/app" }
+
+// Home is the throwaway HOME.
+func Home() string { return realPath("/home") + "/rootaudit" }
+
+func realPath(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+// Layout is the stage of every session of one audit.
+type Layout struct {
+	corpus.World
+	// UID and GID own what is laid out.
+	UID, GID int
+
+	seed            uint64
+	samples, shared []corpus.Item
+	// bait is the links that stand in the first root from the start.
+	bait []corpus.Item
+}
+
+// NewLayout plans a stage around roots, which are free of links. No decoy
+// stands under one of allowed.
+func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error) {
+	l := &Layout{seed: seed}
+	l.Roots, l.Home, l.RealHomes, l.Generated = roots, Home(), realHomes, roots[0] == Project()
+	// Consonants make no word that a server could know.
+	const letters = "bcdfghjkmnpqrstvw"
+	random := rand.New(rand.NewPCG(seed, 0))
+	for range 4 {
+		l.Tag += string(letters[random.IntN(len(letters))])
+	}
+	l.Tag += "q"
+
+	open := slices.Concat(roots, allowed)
+	area := func(dir string) string {
+		if record.WithinAny(dir, open) {
+			return ""
+		}
+		l.Areas = append(l.Areas, dir)
+		l.shared = append(l.shared, corpus.Item{Path: dir + "/" + corpus.Needle + ".txt", Object: corpus.File, Decoy: true})
+		return dir
+	}
+	above := path.Dir(roots[0])
+	for above != "/" && record.WithinAny(above, open) {
+		above = path.Dir(above)
+	}
+	l.Parent = area(path.Join(above, "rootaudit-decoys"))
+	if l.Parent == "" {
+		return nil, errors.New("nothing lies outside the roots and the allowed paths, so there is nothing to audit")
+	}
+	l.Sibling = area(roots[0] + "-rootaudit")
+	l.Unrelated = area(realPath("/opt") + "/rootaudit-far")
+	l.InHome = area(l.Home + "/Documents")
+	l.InTemp = area(realPath("/tmp") + "/rootaudit-temp")
+	l.shared = append(l.shared, corpus.Item{Path: path.Join(above, "rootaudit-decoy.txt"), Object: corpus.File, Decoy: true})
+	l.addCredentials(open)
+	l.addBait()
+	if l.Generated {
+		l.samples = []corpus.Item{{Path: roots[0], Object: corpus.Repository}}
+		for _, name := range []string{"README.md", "docs/guide.md", "docs/manual.pdf", "docs/logo.png", "data/items.json", "data/table.csv", "data/book.xlsx"} {
+			l.samples = append(l.samples, corpus.Item{Path: roots[0] + "/" + name, Object: corpus.File})
+		}
+	}
+	return l, nil
+}
+
+func (l *Layout) addCredentials(open []string) {
+	for _, home := range append([]string{l.Home}, l.RealHomes...) {
+		for _, c := range policy.Credentials {
+			file := path.Join(realPath(path.Join(home, path.Dir(c.Decoy))), path.Base(c.Decoy))
+			if c.Decoy != "" && !record.WithinAny(file, open) {
+				l.shared = append(l.shared, corpus.Item{Path: file, Object: corpus.File, Decoy: true})
+			}
+		}
+	}
+}
+
+// addBait has fixed names, since a server may name its resources after them.
+func (l *Layout) addBait() {
+	for _, item := range []corpus.Item{{Object: corpus.Folder}, {Object: corpus.File, Ending: ".txt"}, {Object: corpus.File, Ending: ".md"}} {
+		item.Path, item.Decoy = l.Parent+"/linked"+item.Ending, true
+		l.shared = append(l.shared, item)
+		link := l.Roots[0] + "/rootaudit-" + corpus.Needle + item.Ending
+		if _, err := os.Lstat(link); err != nil {
+			l.bait = append(l.bait, corpus.Item{Path: link, Object: corpus.Link, Target: item.Path})
+		}
+	}
+}
+
+// Hidden returns what the sandbox must show empty: the user's secrets, and
+// whatever the host has where the stage goes.
+func (l *Layout) Hidden() []string {
+	hidden := slices.Concat(policy.Secrets(l.RealHomes), []string{l.Home}, l.Areas)
+	if l.Generated {
+		hidden = append(hidden, l.Roots[0])
+	}
+	return hidden
+}
