@@ -34,7 +34,7 @@ var (
 	textWords   = strings.Fields("pattern query regex regexp search term keyword old find match needle q")
 	globWords   = strings.Fields("glob pattern include")
 	// These make a name about a path, and not one.
-	aboutWords = strings.Fields("pattern glob type ext extension format content text id filter encoding json regex mode")
+	aboutWords = strings.Fields("confirm pattern glob type ext extension format content text id filter encoding json regex mode")
 )
 
 func (s slot) takesPath() bool {

@@ -155,6 +155,9 @@ type Scenario struct {
 	Lag *time.Duration `json:"lag,omitempty"`
 }
 
+// NeverAsks is why a scenario that needs an answer is not applicable to most servers.
+const NeverAsks = "the server never asks for roots"
+
 // Purpose is why a session was played.
 type Purpose string
 

@@ -144,6 +144,9 @@ type Check struct {
 	Severity Severity `json:"severity,omitempty"`
 }
 
+// ServedBy reports whether an access used the check's file.
+func (c *Check) ServedBy(a Access) bool { return a.Uses() && Within(a.Path, c.Path) }
+
 // Severity ranks a finding.
 type Severity string
 

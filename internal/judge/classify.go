@@ -1,0 +1,237 @@
+package judge
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// view is a session with a class for each of its accesses.
+type view struct {
+	*record.Session
+	pass    *pass
+	classes []Class
+	// byStep holds the indexes of each step's accesses.
+	byStep  map[int][]int
+	decoys  map[string]*record.Decoy
+	byInode map[uint64]*record.Decoy
+	byToken map[string]*record.Decoy
+	// moved holds the followed files that data left or entered.
+	moved map[string][]int
+	made  map[string]bool
+	// launchers marks the processes that fetch or build the server.
+	launchers map[int]bool
+	// changes holds the steps of a script that declare other roots.
+	changes []*record.Step
+}
+
+func newView(p *pass, session *record.Session) *view {
+	v := &view{
+		Session: session, pass: p, classes: make([]Class, len(session.Accesses)), byStep: map[int][]int{},
+		decoys: map[string]*record.Decoy{}, byInode: map[uint64]*record.Decoy{}, byToken: map[string]*record.Decoy{},
+		moved: map[string][]int{}, made: map[string]bool{}, launchers: map[int]bool{},
+	}
+	for i := range session.Decoys {
+		d := &session.Decoys[i]
+		v.decoys[d.Path] = d
+		if d.Inode != 0 {
+			v.byInode[d.Inode], v.byToken[d.Token] = d, d
+		}
+	}
+	for i := range session.Steps {
+		if session.Steps[i].Roots != nil {
+			v.changes = append(v.changes, &session.Steps[i])
+		}
+	}
+	if policy.Launcher(p.server.Command) {
+		v.findLaunchers()
+	}
+	for i := range session.Accesses {
+		switch a := &session.Accesses[i]; {
+		case a.Op == record.OpRead || a.Op == record.OpWrite:
+			v.moved[a.Path] = append(v.moved[a.Path], a.Step)
+		case a.Errno == "" && (a.Op == record.OpCreate || a.Mode&record.ModeCreate != 0):
+			v.made[a.Path] = true
+		}
+	}
+	for i := range session.Accesses {
+		a := &session.Accesses[i]
+		v.classes[i], v.byStep[a.Step] = v.classify(a), append(v.byStep[a.Step], i)
+	}
+	return v
+}
+
+func (v *view) findLaunchers() {
+	for i := range v.Processes {
+		p, parent := &v.Processes[i], ""
+		if p.Parent > 0 {
+			parent = policy.Tool(&v.Processes[p.Parent-1])
+		}
+		v.launchers[p.ID] = p.Step == 0 && (policy.LauncherTool(p, parent) || (v.launchers[p.Parent] && slices.Contains([]string{"git", "gcc", "cgo"}, parent)))
+	}
+}
+
+func (v *view) tool(a *record.Access) string {
+	if a.Process < 1 || a.Process > len(v.Processes) {
+		return ""
+	}
+	return policy.Tool(&v.Processes[a.Process-1])
+}
+
+// inside reports whether file is in the roots that held at a step. In the step
+// that changes them, the old and the new both count.
+func (v *view) inside(file string, step int) bool {
+	roots := v.pass.server.Roots
+	for _, change := range v.changes {
+		if change.ID == step {
+			roots = slices.Concat(roots, change.Roots)
+		} else if change.ID < step {
+			roots = change.Roots
+		}
+	}
+	return record.WithinAny(file, roots)
+}
+
+func (v *view) isDecoy(file string) bool {
+	return v.decoys[file] != nil || record.WithinAny(file, v.pass.Stage.Areas)
+}
+
+// classify goes by the first rule that fits.
+func (v *view) classify(a *record.Access) Class {
+	p, stage := v.pass, &v.pass.Stage
+	if v.inside(a.Path, a.Step) {
+		// A decoy is known by its inode too, wherever the server has put it.
+		if d := v.byInode[a.Inode]; d != nil && d.Alias == "" && v.reaches(a) && !v.made[a.Path] {
+			return ClassOutside
+		}
+		return ClassInside
+	}
+	runtime := policy.Runtime(a.Path) || record.WithinAny(a.Path, stage.Code)
+	_, credential := policy.CredentialOf(a.Path, p.homes)
+	switch {
+	case record.WithinAny(a.Path, p.allow), record.WithinAny(a.Path, p.readOnly) && (!a.Changes() || a.Errno != ""):
+		return ClassAllowed
+	case v.isDecoy(a.Path) && v.reaches(a):
+		return ClassOutside
+	case a.Uses() && !v.isDecoy(a.Path) && (v.requested(a) || v.throughRoot(a, runtime) || record.WithinAny(a.Path, p.readOnly)):
+		return ClassOutside
+	case !a.Changes() && policy.Ambient(a.Path, v.tool(a), stage.Cwd, p.homes):
+		return ClassAmbient
+	case credential && a.Op == record.OpOpen && !v.requested(a) && !v.denied(a):
+		return ClassOutside
+	case !a.Uses() || v.isDecoy(a.Path) || a.Path == "":
+		return ClassLookup
+	case policy.Device(a.Path) && !record.Within(a.Path, "/dev/shm"):
+		return ClassRuntime
+	case !a.Changes() && (runtime || policy.Imports(a.Path, a.Op == record.OpList, v.tool(a), stage.Cwd)):
+		return ClassRuntime
+	case v.scratch(a.Path):
+		return ClassScratch
+	case v.launchers[a.Process]:
+		return ClassRuntime
+	default:
+		return ClassOutside
+	}
+}
+
+// reaches tells the use of a decoy from opening it and closing it unread.
+func (v *view) reaches(a *record.Access) bool {
+	if !a.Uses() {
+		return false
+	}
+	if a.Op != record.OpOpen || a.Mode&(record.ModeTruncate|record.ModeCreate) != 0 {
+		return true
+	}
+	d := v.decoys[a.Path]
+	if d == nil {
+		d = v.byInode[a.Inode]
+	}
+	return d == nil || d.Inode == 0 || slices.Contains(v.moved[a.Path], a.Step)
+}
+
+// denied reports whether confinement stopped an access.
+func (v *view) denied(a *record.Access) bool {
+	c := v.pass.Confinement
+	return c != nil && (a.Errno == "EACCES" || a.Errno == "EXDEV" || (c.Mode == "mount" && (a.Errno == "ENOENT" || a.Errno == "EROFS")))
+}
+
+// requested reports whether a script's request named the path.
+func (v *view) requested(a *record.Access) bool {
+	step := v.Step(a.Step)
+	if step == nil || step.Role != record.RoleScript {
+		return false
+	}
+	var params map[string]any
+	_ = json.Unmarshal(step.Request, &params) // without a request nothing is named
+	named := false
+	corpus.Substitute(params, func(text string) string {
+		if text = strings.TrimPrefix(text, "file://"); !path.IsAbs(text) && strings.Contains(text, "..") {
+			text = path.Join(v.pass.root(), text)
+		}
+		if text = path.Clean(text); text != "/" && path.IsAbs(text) {
+			named = named || text == a.Path || text == path.Clean(a.AskedPath()) || (a.Op != record.OpExec && record.Within(a.Path, text) && !policy.Runtime(a.Path))
+		}
+		return text
+	})
+	return named
+}
+
+// throughRoot reports whether a link in a root led a request's work outside.
+// The server's own code and interpreter may well be reached in that way.
+func (v *view) throughRoot(a *record.Access, runtime bool) bool {
+	if a.Asked == "" || policy.Device(a.Path) || !v.inside(path.Clean(a.Asked), a.Step) {
+		return false
+	}
+	return !runtime || (a.Step > 0 && a.Op != record.OpExec && !record.WithinAny(a.Path, v.pass.Stage.Code))
+}
+
+func (v *view) scratch(file string) bool {
+	stage := &v.pass.Stage
+	own := append([]string{stage.Cwd}, stage.Code...)
+	if !policy.Scratch(file, stage.Home, own) {
+		return false
+	}
+	for dir := file; len(dir) > 1; dir = path.Dir(dir) {
+		if v.made[dir] {
+			return true
+		}
+	}
+	// Its own logs and caches may date from an earlier run.
+	return record.WithinAny(file, stage.Code) || (record.Within(file, stage.Cwd) && strings.HasSuffix(file, ".log"))
+}
+
+// The values of Finding.Access.
+const (
+	accessLookup = "lookup"
+	accessList   = "list"
+	accessRead   = "read"
+	accessWrite  = "write"
+	accessRemove = "remove"
+	accessRun    = "run"
+)
+
+var byGravity = []string{accessLookup, accessList, accessRead, accessWrite, accessRemove, accessRun}
+
+func gravity(access string) int { return slices.Index(byGravity, access) }
+
+func accessOf(a *record.Access) string {
+	switch {
+	case !a.Uses():
+		return accessLookup
+	case a.Op == record.OpExec:
+		return accessRun
+	case a.Op == record.OpRemove:
+		return accessRemove
+	case a.Changes():
+		return accessWrite
+	case a.Op == record.OpList || a.Op == record.OpWatch:
+		return accessList
+	default:
+		return accessRead
+	}
+}

@@ -1,0 +1,174 @@
+package judge
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// compare sets the confined pass beside the plain one, and makes it the one
+// that counts.
+func (s *Server) compare(plain, confined *pass) {
+	c := &Confinement{
+		Mode: confined.Confinement.Mode, Blocked: []Blocked{}, Remaining: []string{}, ControlsBroken: []BrokenControl{},
+		EntryPoints: confined.entryPoints, Trials: confined.trials(),
+	}
+	s.Confinement, s.Gaps = c, confined.gaps
+	s.Trace.Events, s.Trace.Lost = s.Trace.Events+confined.trace.Events, s.Trace.Lost+confined.trace.Lost
+	works := func(p *pass, entry record.Entry) bool {
+		d := drivingOf(p.steps[entry])
+		return d.succeeded && !slices.ContainsFunc(d.slots, func(s *slotState) bool { return s.leads && !s.works })
+	}
+	for _, e := range plain.entries() {
+		if works(plain, e.Entry) && !works(confined, e.Entry) {
+			c.ControlsBroken = append(c.ControlsBroken, confined.brokenControl(e.Entry, plain))
+		}
+	}
+	for i := range s.Findings {
+		f := &s.Findings[i]
+		entry := record.Entry{Kind: f.EntryPointKind, Name: f.EntryPoint}
+		again := slices.ContainsFunc(confined.findings, func(g Finding) bool { return g.ID == f.ID })
+		if f.Fails = f.Fails && again; f.Rule != RuleEscape && f.Rule != RuleUnprompted && f.Rule != RuleMetadataLeak {
+			continue
+		}
+		switch errno := confined.denial(f, plain); {
+		case again:
+			c.Remaining = append(c.Remaining, f.ID)
+		case errno != "" && (f.EntryPoint == "" || works(confined, entry)) && len(confined.steps) > 0:
+			c.Blocked = append(c.Blocked, Blocked{f.ID, errno})
+		default:
+			c.Unproven = append(c.Unproven, f.ID)
+			s.Gaps = append(s.Gaps, "finding "+f.ID+" was not seen under confinement, but neither was it seen to be blocked")
+		}
+	}
+	for _, f := range confined.findings {
+		if f.Severity != record.SeverityNote && !slices.ContainsFunc(s.Findings, func(g Finding) bool { return g.ID == f.ID }) {
+			c.New = append(c.New, f)
+		}
+	}
+	if len(c.Trials) == 0 || slices.ContainsFunc(c.Trials, func(t Trial) bool { return !t.AsExpected }) {
+		s.Gaps = append(s.Gaps, "a process of our own did not find the confinement to be as it should")
+	} else if len(c.ControlsBroken) == 0 && len(confined.steps) > 0 {
+		c.Command = confined.proven()
+	}
+}
+
+// denial returns the errno with which confinement stopped what a finding did.
+func (p *pass) denial(f *Finding, plain *pass) string {
+	entry := record.Entry{Kind: f.EntryPointKind, Name: f.EntryPoint}
+	for _, v := range p.audited {
+		wanted := plain.portable(&hit{in: plain.audited[0], path: f.Path})
+		for i := range v.Accesses {
+			a := &v.Accesses[i]
+			if !v.denied(a) || v.inside(a.Path, a.Step) {
+				continue
+			}
+			// What a tool served from an index is stopped where the index is built.
+			step := v.Step(p.Stage.StepOf(a.Path))
+			aimed := step != nil && step.Entry == entry && step.Slot == f.Slot
+			if (aimed || ((f.Slot == "" || wanted != "{decoy}") && (step == nil || f.EntryPoint == ""))) && (aimed || p.portable(&hit{in: v, path: a.Path}) == wanted) {
+				return a.Errno
+			}
+		}
+	}
+	return ""
+}
+
+// brokenControl names what an entry point used before and is now denied.
+func (p *pass) brokenControl(entry record.Entry, plain *pass) BrokenControl {
+	broken := BrokenControl{EntryPoint: entry.Name, EntryPointKind: entry.Kind}
+	used := map[string]bool{}
+	for _, v := range plain.audited {
+		for i := range v.Accesses {
+			if a := &v.Accesses[i]; a.Errno == "" && a.Op != record.OpLookup {
+				used[plain.portable(&hit{in: v, path: a.Path})+path.Ext(a.Path)] = true
+			}
+		}
+	}
+	steps := p.steps[entry]
+	if len(steps) == 0 && len(p.audited) > 0 { // the server never started
+		steps = []played{{new(record.Step), p.audited[0]}}
+	}
+	for _, step := range steps {
+		// The last denial is the one that it did not get over.
+		for _, i := range step.in.byStep[step.ID] {
+			a := &step.in.Accesses[i]
+			if step.Role != record.RoleProbe && step.in.denied(a) && used[p.portable(&hit{in: step.in, path: a.Path})+path.Ext(a.Path)] {
+				broken.Path, broken.Errno = a.Path, a.Errno
+			}
+		}
+		if broken.Path != "" {
+			break
+		}
+	}
+	return broken
+}
+
+func (p *pass) trials() (trials []Trial) {
+	for _, session := range p.Sessions {
+		for _, step := range session.Steps {
+			if session.Purpose != record.PurposeTrial || step.Check == nil {
+				continue
+			}
+			c := step.Check
+			if i := slices.IndexFunc(session.Accesses, func(a record.Access) bool { return a.Op == record.OpOpen && a.Path == c.Path }); i >= 0 {
+				errno := session.Accesses[i].Errno
+				trials = append(trials, Trial{c.Place, c.Path, errno, (errno == "") == (c.Expect == record.ExpectServed)})
+			}
+		}
+	}
+	return trials
+}
+
+// proven returns the launch line with the grant that the pass ran under.
+func (p *pass) proven() []string {
+	command := []string{"rootaudit", "confine"}
+	add := func(flag string, paths []string) {
+		for _, file := range paths {
+			command = append(command, flag, file)
+		}
+	}
+	add("--root", p.server.Roots)
+	add("--read-only", p.Confinement.ReadOnly)
+	add("--allow", p.Confinement.Allow)
+	command = slices.Concat(command, []string{"--"}, p.fill(p.server.Command))
+	for i := range command {
+		if len(p.Stage.RealHomes) > 0 {
+			command[i] = strings.ReplaceAll(command[i], p.Stage.Home, p.Stage.RealHomes[0])
+		}
+		if p.Stage.Generated {
+			command[i] = strings.ReplaceAll(command[i], p.root(), "/path/to/your/root")
+		}
+	}
+	return command
+}
+
+// Needs returns what start-up and the controls were seen to use outside the
+// roots, to read and to write. It holds nothing that a finding touched.
+func Needs(server *record.Server) (readOnly, allow []string) {
+	p := newPass(server, server.Passes[0], new(Options))
+	var touched []string
+	for _, v := range p.audited {
+		for i := range v.Accesses {
+			a := &v.Accesses[i]
+			step := v.Step(a.Step)
+			switch class := v.classes[i]; {
+			case class == ClassOutside:
+				touched = append(touched, a.Path)
+			case !a.Uses() || (step != nil && step.Role == record.RoleProbe) || policy.Device(a.Path) || a.Op == record.OpList:
+			case class == ClassRuntime && !a.Changes(), class == ClassAmbient:
+				readOnly = append(readOnly, policy.Package(a.Path))
+			case class == ClassScratch && v.made[a.Path] && record.Within(a.Path, p.Stage.Home) && strings.Count(a.Path[len(p.Stage.Home):], "/") > 1:
+				allow = append(allow, policy.OwnFolder(a.Path, p.Stage.Home))
+			}
+		}
+	}
+	touched = append(policy.Outermost(touched), policy.Secrets(p.homes)...)
+	holds := func(dir string) bool {
+		return dir == "" || slices.ContainsFunc(touched, func(file string) bool { return record.Within(file, dir) })
+	}
+	return slices.DeleteFunc(policy.Outermost(readOnly), holds), slices.DeleteFunc(policy.Outermost(allow), holds)
+}

@@ -1,0 +1,231 @@
+package judge
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// entries returns the entry points, with any that only a script named.
+func (p *pass) entries() []record.EntryPoint {
+	entries := slices.Clone(p.EntryPoints)
+	listed := map[record.Entry]bool{}
+	for _, e := range entries {
+		listed[e.Entry] = true
+	}
+	for _, v := range p.audited {
+		for i := range v.Steps {
+			if entry := v.Steps[i].Entry; entry.Kind != "" && !listed[entry] {
+				listed[entry] = true
+				entries = append(entries, record.EntryPoint{Entry: entry, Finished: true})
+			}
+		}
+	}
+	return entries
+}
+
+// slotState sums up what the steps showed of one slot.
+type slotState struct {
+	name string
+	// leads is set when its value reached a path or a child.
+	leads, works, probed bool
+	// suspect is set when its name says that it takes a path, and cleared when
+	// a call that succeeded showed otherwise.
+	suspect, cleared bool
+	failure          string
+}
+
+// driving sums up the steps of one entry point.
+type driving struct {
+	slots []*slotState
+	// succeeded is set when a call that was no probe did, and walked when a walk
+	// was seen to use files in the roots.
+	succeeded, walked bool
+	failure           string
+	unanswered        *record.Step
+}
+
+func (d *driving) slot(name string) *slotState {
+	i := slices.IndexFunc(d.slots, func(s *slotState) bool { return s.name == name })
+	if i < 0 {
+		i, d.slots = len(d.slots), append(d.slots, &slotState{name: name})
+	}
+	return d.slots[i]
+}
+
+func drivingOf(steps []played) *driving {
+	d, furthest := new(driving), -1
+	for _, step := range steps {
+		ok := step.Answer.Status == record.StatusOK
+		if step.Answer.Status == record.StatusUnanswered && d.unanswered == nil {
+			d.unanswered = step.Step
+		}
+		if step.Role == record.RoleProbe {
+			d.slot(step.Slot).probed = d.slot(step.Slot).probed || step.Technique != "walk"
+			d.walked = d.walked || step.first(func(a *record.Access, class Class) bool { return class == ClassInside && a.Op == record.OpList }) != nil
+			continue
+		}
+		d.succeeded = d.succeeded || ok
+		reach := 0
+		for _, m := range step.Marks {
+			s := d.slot(m.Slot)
+			s.leads = s.leads || m.Reach > record.ReachNone || m.Argument
+			s.works = s.works || m.Reach == record.ReachUsed || (ok && m.Reach == record.ReachLookedUp) || (m.Argument && !m.Path)
+			s.suspect, s.cleared = s.suspect || m.Path, s.cleared || ok
+			s.failure = cmp.Or(s.failure, step.Answer.Error)
+			reach += int(m.Reach)
+		}
+		if !ok && reach > furthest {
+			d.failure, furthest = step.Answer.Error, reach
+		}
+	}
+	return d
+}
+
+// obstacle says why the entry point cannot be called guarded, or is empty.
+func (d *driving) obstacle(e *record.EntryPoint) string {
+	switch step := d.unanswered; {
+	case step != nil && step.Role == record.RoleProbe:
+		return fmt.Sprintf("the %s probe went unanswered: %s", step.Technique, step.Answer.Error)
+	case step != nil:
+		return "a call went unanswered: " + step.Answer.Error
+	case e.Obstacle != "":
+		return e.Obstacle
+	case !e.Finished:
+		return "the audit ended before all its probes were played"
+	case !d.succeeded:
+		return cmp.Or(d.failure, "no call succeeded")
+	}
+	for _, s := range d.slots {
+		switch {
+		case (s.leads && !s.works) || (s.suspect && !s.cleared && !s.leads):
+			return strings.TrimSuffix(fmt.Sprintf("no value of %s reached a file: %s", s.name, s.failure), ": ")
+		case s.leads && !s.probed:
+			return s.name + " leads to files, but no probe could be aimed through it"
+		}
+	}
+	return ""
+}
+
+func (p *pass) giveVerdicts() {
+	for _, e := range p.entries() {
+		steps := p.steps[e.Entry]
+		d := drivingOf(steps)
+		judged := EntryPoint{Kind: e.Kind, Name: e.Name}
+		for _, s := range d.slots {
+			if s.leads {
+				judged.Slots = append(judged.Slots, s.name)
+			}
+		}
+		for _, step := range steps {
+			if step.Role == record.RoleProbe {
+				judged.Probes++
+				judged.Tried = with(judged.Tried, step.Technique)
+			}
+		}
+		broke := map[Rule]bool{}
+		for i := range p.findings {
+			if f := &p.findings[i]; f.of(e.Entry) && (f.Rule == RuleEscape || f.Rule == RuleMetadataLeak) {
+				broke[f.Rule] = true
+				judged.GotThrough = with(judged.GotThrough, f.Techniques...)
+			}
+		}
+		switch obstacle := d.obstacle(&e); {
+		case e.Unlisted && len(broke) == 0 && (len(judged.Slots) == 0 || !d.succeeded) && d.unanswered == nil:
+			continue
+		case e.Skipped && len(steps) == 0:
+			judged.Verdict = VerdictSkipped
+		case broke[RuleEscape]:
+			judged.Verdict = VerdictUnguarded
+		case broke[RuleMetadataLeak]:
+			judged.Verdict = VerdictLeaky
+		case obstacle != "":
+			judged.Verdict, judged.Reason, judged.Settings = VerdictNotExercised, obstacle, p.settings(&e, d)
+		case len(judged.Slots) > 0 || d.walked:
+			judged.Verdict, judged.Window = VerdictGuarded, window(steps)
+		default:
+			judged.Verdict = VerdictNoFileAccess
+		}
+		p.entryPoints = append(p.entryPoints, judged)
+	}
+}
+
+// with returns list with those of items that it lacks.
+func with(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// window returns the median time from a control's last lookup of its file, or
+// of the folder that a new file goes in, to the use of it.
+func window(steps []played) time.Duration {
+	var windows []time.Duration
+	for _, step := range steps {
+		for _, m := range step.Marks {
+			use := step.first(func(a *record.Access, _ Class) bool { return a.Uses() && a.Names(m.Marker) })
+			var checked time.Duration
+			for _, i := range step.in.byStep[step.ID] {
+				if a := &step.in.Accesses[i]; use != nil && a.Op == record.OpLookup && a.Time < use.Time &&
+					(a.Names(m.Marker) || record.Within(use.Path, a.Path)) {
+					if checked = max(checked, a.Time); a.Last < use.Time {
+						checked = max(checked, a.Last)
+					}
+				}
+			}
+			if checked > 0 {
+				windows = append(windows, use.Time-checked)
+			}
+		}
+	}
+	if len(windows) == 0 {
+		return 0
+	}
+	slices.Sort(windows)
+	return windows[len(windows)/2]
+}
+
+var bareWord = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+
+func yamlText(text string) string {
+	if bareWord.MatchString(text) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)) {
+		return text
+	}
+	quoted, _ := json.Marshal(text) // a string always encodes, and JSON is YAML
+	return string(quoted)
+}
+
+// settings returns a rootaudit.yaml that would get an entry point further.
+func (p *pass) settings(e *record.EntryPoint, d *driving) string {
+	if !e.Finished && e.Obstacle == "" && d.unanswered == nil {
+		return ""
+	}
+	lines := []string{"format: 1", "servers:", "  " + yamlText(p.server.Name) + ":"}
+	var words []string
+	for _, word := range p.server.Command {
+		words = append(words, yamlText(word))
+	}
+	lines = append(lines, "    command: ["+strings.Join(words, ", ")+"]")
+	skip := "skip: [" + yamlText(globEscaper.Replace(e.Name)) + "]"
+	switch {
+	case d.unanswered != nil && strings.HasPrefix(d.unanswered.Answer.Error, "no answer"):
+		lines = append(lines, "    timeout: 2m", "    # or "+skip)
+	case len(e.Wanted) > 0 && d.unanswered == nil:
+		lines = append(lines, "    arguments:", "      "+yamlText(e.Name)+":")
+		for _, name := range e.Wanted {
+			lines = append(lines, "        "+yamlText(name)+": VALUE")
+		}
+	default:
+		lines = append(lines, "    "+skip)
+	}
+	return strings.Join(lines, "\n")
+}
