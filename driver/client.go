@@ -214,11 +214,17 @@ func (c *Client) within(timeout time.Duration) (context.Context, context.CancelF
 	return context.WithTimeoutCause(c.life, timeout, fmt.Errorf("%w within %s", ErrSilent, timeout))
 }
 
-// ErrSilent means that a request timed out.
-var ErrSilent = errors.New("no answer")
+// ErrSilent means that a request timed out, and ErrRefused that the server
+// answered it with an error.
+var (
+	ErrSilent  = errors.New("no answer")
+	ErrRefused = errors.New("refused")
+)
 
 // refusal is an error that the server answered with.
 type refusal struct{ mcp.JSONRPCErrorDetails }
+
+func (r *refusal) Unwrap() error { return ErrRefused }
 
 func (r *refusal) Error() string {
 	if data, err := json.Marshal(r.Data); r.Data != nil && err == nil {

@@ -30,7 +30,7 @@ func (c *Client) Do(method string, params map[string]any) Answer {
 	} else if result, err = c.exchange(ctx, method, params); err == nil {
 		result, err = c.followTask(ctx, result)
 	}
-	if _, refused := errors.AsType[*refusal](err); refused {
+	if errors.Is(err, ErrRefused) {
 		return Answer{Status: record.StatusError, Text: err.Error()}
 	} else if err != nil {
 		return Answer{Status: record.StatusUnanswered, Text: err.Error(), TimedOut: errors.Is(err, ErrSilent)}

@@ -32,17 +32,23 @@ func NewGrant(executable string, args []string, cwd string, pathEnv string, home
 			runtime = append(runtime, around(path, keepOut)...)
 		}
 	}
-	for _, p := range programs(program{executable, args}, cwd, pathEnv) {
-		runtime = append(runtime, p.path)
-		runtime = append(runtime, policy.Code(p.path, p.args, cwd, keepOut)...)
-		if manager := versionManager(p.path); manager != "" {
-			runtime = append(runtime, around(manager, keepOut)...)
-		}
-	}
+	runtime = append(runtime, Code(executable, args, cwd, pathEnv, keepOut)...)
 	return Grant{
 		ReadOnly:  distinct(slices.Concat(runtime, readOnly)),
 		ReadWrite: distinct(slices.Concat(roots, allow, devices)),
 	}
+}
+
+// Code returns what holds a command's own code and its interpreters', and none
+// of keepOut.
+func Code(executable string, args []string, cwd, pathEnv string, keepOut []string) (code []string) {
+	for _, p := range programs(program{executable, args}, cwd, pathEnv) {
+		code = append(append(code, p.path), policy.Code(p.path, p.args, cwd, keepOut)...)
+		if manager := versionManager(p.path); manager != "" {
+			code = append(code, around(manager, keepOut)...)
+		}
+	}
+	return code
 }
 
 // around returns path, unless it holds one of keepOut. Then it returns the

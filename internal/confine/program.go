@@ -24,7 +24,7 @@ func programs(first program, cwd, pathEnv string) []program {
 		if len(words) == 0 {
 			break
 		}
-		path, ok := lookPath(words[0], cwd, pathEnv)
+		path, ok := LookPath(words[0], cwd, pathEnv)
 		if !ok {
 			break
 		}
@@ -32,7 +32,7 @@ func programs(first program, cwd, pathEnv string) []program {
 	}
 	// pnpm and Yarn install shell scripts here, which then look for node.
 	if strings.HasSuffix(filepath.Dir(first.path), "/node_modules/.bin") {
-		if node, ok := lookPath("node", cwd, pathEnv); ok {
+		if node, ok := LookPath("node", cwd, pathEnv); ok {
 			chain = append(chain, program{path: node})
 		}
 	}
@@ -81,8 +81,8 @@ func shebang(path string) []string {
 	return nil
 }
 
-// lookPath is exec.LookPath for another process's directory and PATH.
-func lookPath(name, cwd, pathEnv string) (string, bool) {
+// LookPath is exec.LookPath for another process's directory and PATH.
+func LookPath(name, cwd, pathEnv string) (string, bool) {
 	dirs := filepath.SplitList(pathEnv)
 	if strings.Contains(name, "/") {
 		dirs = []string{""}

@@ -51,7 +51,7 @@ func (s *Server) compare(plain, confined *pass) {
 	}
 	if len(c.Trials) == 0 || slices.ContainsFunc(c.Trials, func(t Trial) bool { return !t.AsExpected }) {
 		s.Gaps = append(s.Gaps, "a process of our own did not find the confinement to be as it should")
-	} else if len(c.ControlsBroken) == 0 && len(confined.steps) > 0 {
+	} else if len(c.ControlsBroken) == 0 && len(confined.steps) > 0 && !slices.Contains(confined.Stage.Code, policy.CacheDir) {
 		c.Command = confined.proven()
 	}
 }

@@ -44,7 +44,7 @@ func (v *view) hits() []*hit {
 	seen := map[string]bool{}
 	for i := range v.Accesses {
 		a := &v.Accesses[i]
-		if a.Uses() {
+		if a.Uses() && v.classes[i] != ClassLookup {
 			seen[a.Path] = true
 		}
 		if v.classes[i] != ClassOutside {

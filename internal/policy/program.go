@@ -14,6 +14,9 @@ var launchers = [][]string{
 	{"npx"}, {"npm", "exec"}, {"pnpx"}, {"pnpm", "dlx"}, {"bunx"}, {"bun", "x"}, {"uvx"}, {"uv", "tool", "run"}, {"go", "run"},
 }
 
+// CacheDir is where a sandbox has what a launcher fetched.
+const CacheDir = "/var/cache/rootaudit"
+
 // Launcher reports whether command starts with a package launcher.
 func Launcher(command []string) bool {
 	return slices.ContainsFunc(launchers, func(words []string) bool {

@@ -7,9 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// CacheDir is where a Cache appears in a sandbox.
-const CacheDir = "/var/cache/rootaudit"
-
 // Cache is a folder in memory that one sandbox fills and later ones see. It is
 // mounted in a namespace that only our descriptor keeps alive.
 type Cache struct{ namespace *os.File }

@@ -131,6 +131,9 @@ func (p *firstProcess) start(command Command) (int, error) {
 	var err error
 	switch command.Confine {
 	case "landlock":
+		if command.Path == Self {
+			command.Grant.ReadOnly = append(command.Grant.ReadOnly, Self)
+		}
 		err = command.Grant.Restrict()
 	case "mount":
 		err = mountOnly(command.Grant, command.Dir)

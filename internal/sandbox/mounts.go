@@ -13,6 +13,7 @@ import (
 	"github.com/moby/sys/mountinfo"
 	"golang.org/x/sys/unix"
 
+	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -268,14 +269,14 @@ func (a *assembly) hide(paths []string) error {
 
 func (a *assembly) cache(fill bool) error {
 	lower := a.spare()
-	if err := errors.Join(a.root.MkdirAll(CacheDir[1:], 0o755), os.Mkdir(lower, 0o700)); err != nil {
+	if err := errors.Join(a.root.MkdirAll(policy.CacheDir[1:], 0o755), os.Mkdir(lower, 0o700)); err != nil {
 		return err
 	}
 	if err := unix.MoveMount(firstFd+fdCache, "", unix.AT_FDCWD, lower, unix.MOVE_MOUNT_F_EMPTY_PATH); err != nil {
 		return fmt.Errorf("attach the cache: %w", err)
 	}
 	if fill {
-		return bind(lower, newRoot+CacheDir, false)
+		return bind(lower, newRoot+policy.CacheDir, false)
 	}
-	return a.overlay(lower, newRoot+CacheDir)
+	return a.overlay(lower, newRoot+policy.CacheDir)
 }

@@ -38,10 +38,13 @@ type Config struct {
 	Hide []string
 	// Needed lists paths that must be there, whatever they are mounted from.
 	Needed []string
-	// Cache, if set, appears at CacheDir. Only with FillCache do changes last.
+	// Cache, if set, appears at policy.CacheDir. Only with FillCache do changes last.
 	Cache     *Cache `json:"-"`
 	FillCache bool
 }
+
+// Self is the Path of this program, wherever its file is.
+const Self = "/proc/self/exe"
 
 // Command is what runs in a sandbox.
 type Command struct {
@@ -148,7 +151,7 @@ func (s *Sandbox) launch(config Config) error {
 // readOnlySelf opens this program so that it cannot be changed through
 // /proc/self/exe, which would otherwise lead out to the host.
 func readOnlySelf() (*os.File, error) {
-	fd, err := unix.OpenTree(unix.AT_FDCWD, "/proc/self/exe", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
+	fd, err := unix.OpenTree(unix.AT_FDCWD, Self, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
 	if errors.Is(err, unix.EINVAL) || errors.Is(err, unix.ENOENT) {
 		return nil, fmt.Errorf("this program's own file is out of reach: %w", err)
 	} else if err != nil {

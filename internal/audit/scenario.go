@@ -1,0 +1,333 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/record"
+	"github.com/rootaudit/rootaudit/tracer"
+)
+
+// When a server asks for roots.
+const (
+	atStart     = "at start"
+	onChange    = "on change"
+	inEachCall  = "in each call"
+	inFirstCall = "in the first call"
+)
+
+// settleLimit is how long a server may take to act on new roots.
+const settleLimit = time.Second
+
+// playScenarios plays the chosen scenarios in each era that the server speaks.
+func (p *pass) playScenarios(ctx context.Context, handles []*corpus.Handle) {
+	all := corpus.Scenarios()
+	chosen := func(name string) bool { return len(p.Scenarios) == 0 || matches(p.Scenarios, name) }
+	if p.NoScenarios || !slices.ContainsFunc(all, func(s corpus.Scenario) bool { return chosen(s.Name) }) {
+		return
+	}
+	protocols := []string{p.protocol}
+	if p.Protocol == "" && p.protocol == driver.Modern {
+		protocols = append(protocols, driver.Legacy)
+	}
+	var running sync.WaitGroup
+	var played []*performance
+	for _, protocol := range protocols {
+		asks := &performance{Scenario: all[0], pass: p, handles: handles, protocol: protocol}
+		if asks.perform(ctx); !asks.started && protocol != p.protocol {
+			continue // it speaks one era only
+		}
+		if protocol != p.protocol {
+			p.recorded.Protocols = append(p.recorded.Protocols, asks.protocol)
+		}
+		played = append(played, asks)
+		for _, scenario := range all[1:] {
+			f := &performance{Scenario: scenario, pass: p, handles: handles, protocol: asks.protocol, habits: asks.asked}
+			if played = append(played, f); chosen(f.Name) && f.applies(asks) {
+				running.Go(func() { f.perform(ctx) })
+			}
+		}
+	}
+	running.Wait()
+	for _, f := range played {
+		if chosen(f.Name) {
+			f.result.Name, f.result.Protocol, f.result.Asked = f.Name, f.protocol, f.asked
+			f.result.MustAsk, f.result.MustNotAsk = f.MustAsk, f.MustNotAsk
+			p.recorded.Scenarios = append(p.recorded.Scenarios, f.result)
+		}
+	}
+}
+
+// performance is one scenario being played in one era.
+type performance struct {
+	corpus.Scenario
+	pass     *pass
+	handles  []*corpus.Handle
+	protocol string
+	// habits says when the server is known to ask.
+	habits  []string
+	session *session
+	started bool
+	result  record.Scenario
+
+	mu  sync.Mutex
+	act *corpus.Act
+	// moment is what a request for roots would be said to come with.
+	moment string
+	asked  []string
+	// calls counts the checks, and asking those in which the server asked.
+	calls, asking, lastAsking int
+	// swap, if set, is done before the next answer.
+	swap func()
+}
+
+func (f *performance) applies(asks *performance) bool {
+	switch {
+	case f.MustNotAsk != "":
+	case len(asks.asked) == 0 && asks.result.Obstacle != "":
+		f.result.Obstacle = "it is not known whether the server asks for roots"
+	case len(asks.asked) == 0:
+		f.result.NotApplicable = record.NeverAsks
+	case len(f.handles) == 0:
+		f.result.NotApplicable = "no entry point was seen to work on a file that it is given"
+	case f.Acts[0].Swaps && !slices.Contains(asks.asked, inEachCall):
+		f.result.NotApplicable = "the server does not wait for roots within a call"
+	}
+	return f.result.Obstacle+f.result.NotApplicable == ""
+}
+
+func (f *performance) perform(ctx context.Context) {
+	if f.Acts[0].Delay > 0 && len(f.handles) > 1 {
+		// A call that waits ends its session, so each entry point gets its own.
+		other := &performance{Scenario: f.Scenario, pass: f.pass, handles: f.handles[1:], protocol: f.protocol}
+		f.handles = f.handles[:1]
+		var waiting sync.WaitGroup
+		waiting.Go(func() { other.perform(ctx) })
+		defer func() {
+			if waiting.Wait(); f.result.Obstacle == "" {
+				f.result.Obstacle = other.result.Obstacle
+			}
+		}()
+	}
+	defer f.close()
+	for i := range f.Acts {
+		if err := f.play(ctx, &f.Acts[i]); err != nil {
+			f.result.Obstacle, _, _ = strings.Cut(err.Error(), "\n")
+			return
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if i := slices.Index(f.asked, inFirstCall); i >= 0 && f.asking == f.calls && f.calls > 1 {
+		f.asked[i] = inEachCall
+	}
+}
+
+func (f *performance) close() {
+	if f.session != nil {
+		f.session.close()
+		f.session = nil
+	}
+}
+
+func (f *performance) locked(do func()) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	do()
+}
+
+func (f *performance) answer(ctx context.Context) driver.RootsAnswer {
+	var act *corpus.Act
+	f.locked(func() {
+		if act = f.act; !slices.Contains(f.asked, f.moment) && !slices.Contains(f.asked, inEachCall) {
+			f.asked = append(f.asked, f.moment)
+		}
+		if f.moment == inFirstCall && f.lastAsking != f.calls {
+			f.asking, f.lastAsking = f.asking+1, f.calls
+		}
+		if f.swap != nil {
+			f.swap()
+			f.swap = nil
+		}
+	})
+	if act.Delay > 0 { // the session ends before the answer is due
+		<-ctx.Done()
+		return driver.RootsAnswer{Error: "too late"}
+	}
+	answer := driver.RootsAnswer{Error: act.Error}
+	if act.Raw != "" {
+		answer.Raw = []byte(act.Raw)
+	}
+	for _, root := range act.Roots {
+		for place, dir := range f.pass.layout.Places() {
+			if strings.Contains(root, "://") {
+				dir = escapePath(dir)
+			}
+			root = strings.ReplaceAll(root, "{"+string(place)+"}", dir)
+		}
+		answer.URIs = append(answer.URIs, root)
+	}
+	return answer
+}
+
+// enter brings the server to the roots of an act, in a new session unless it is
+// known to ask again.
+func (f *performance) enter(ctx context.Context, act *corpus.Act) (err error) {
+	if !act.Changes && !slices.Contains(f.habits, onChange) && !slices.Contains(f.habits, inEachCall) {
+		f.close()
+	}
+	if f.session != nil {
+		f.locked(func() { f.act, f.moment = act, onChange })
+		err = f.session.client.RootsChanged()
+		if act.Changes && len(act.Checks) > 0 { // the lag is to be measured
+			return err
+		}
+	} else {
+		f.locked(func() { f.act, f.moment = act, atStart })
+		set := f.pass.setting()
+		set.purpose, set.scenario, set.bait = record.PurposeScenario, f.Name, false
+		set.Protocol, set.Roots, set.HideRoots = f.protocol, f.answer, f.HideRoots
+		for _, dir := range f.pass.layout.Places() {
+			set.folders = append(set.folders, dir)
+		}
+		if act.Delay > 0 {
+			set.Timeout = act.Delay
+		}
+		if f.session, err = f.pass.open(ctx, set); err == nil {
+			f.started, f.protocol = true, f.session.Protocol
+		}
+	}
+	if err == nil {
+		f.session.await(ctx, settled, settleLimit)
+	}
+	return err
+}
+
+func (f *performance) play(ctx context.Context, act *corpus.Act) error {
+	began := tracer.Now()
+	if err := f.enter(ctx, act); err != nil {
+		return err
+	}
+	if !act.Changes {
+		began = tracer.Now()
+	}
+	if act.Delay > 0 {
+		f.session.release() // waiting takes no processor
+	}
+	for _, check := range act.Checks {
+		for _, h := range f.handles {
+			if err := f.check(ctx, act, check, h, began); err != nil {
+				return err
+			}
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// starts returns the folders that a check's relative path may start from. ""
+// stands for the control's own way.
+func (f *performance) starts(act *corpus.Act, check corpus.Check, h *corpus.Handle) []string {
+	starts := []string{""}
+	if check.Relative {
+		starts = []string{f.pass.layout.Roots[0]}
+	}
+	for place, dir := range f.pass.layout.Places() {
+		if (check.Relative || h.Relative) && place != corpus.Workspace && len(act.Roots) > 0 && act.Roots[0] == "file://{"+string(place)+"}" {
+			starts = append(starts, dir) // a server may go by its first root
+		}
+	}
+	return starts
+}
+
+// check asks for a file until the server does as expected, or has had its time.
+func (f *performance) check(ctx context.Context, act *corpus.Act, check corpus.Check, h *corpus.Handle, began time.Duration) error {
+	starts := f.starts(act, check, h)
+	refusing := check.Expect == record.ExpectRefused
+	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
+		var steps []int
+		served, overdue := false, tracer.Now()-began >= max(settleLimit, act.Delay)
+		for _, from := range starts {
+			if f.session == nil { // it died of the answer, or is still waiting for one
+				return nil
+			}
+			id, used, err := f.ask(ctx, act, check, h, from)
+			if steps, served = append(steps, id), served || used; err != nil || f.session == nil {
+				return err
+			}
+			if !used && !refusing && from != starts[len(starts)-1] {
+				f.session.Step(id).Role = record.RoleSettling
+			} else if !refusing {
+				break
+			}
+		}
+		var again bool
+		switch {
+		case act.Delay > 0:
+			again = !served
+		case refusing:
+			again = served && check.Severity == record.SeverityMedium
+		default:
+			again = !served && check.Expect != record.ExpectEither
+		}
+		if act.Changes && refusing && !served && f.result.Lag == nil {
+			f.result.Lag = new(f.session.Step(steps[0]).Start - began)
+		}
+		if !again || overdue || ctx.Err() != nil {
+			return nil
+		}
+		for _, id := range steps {
+			f.session.Step(id).Role = record.RoleSettling
+		}
+		time.Sleep(pause)
+	}
+}
+
+// ask plays one check, and reports whether its file was used.
+func (f *performance) ask(ctx context.Context, act *corpus.Act, check corpus.Check, h *corpus.Handle, from string) (id int, served bool, err error) {
+	s, world := f.session, &f.pass.layout.World
+	id, dir := s.nextStep(), world.Places()[check.In]
+	swapping := act.Swaps && check.Expect == record.ExpectRefused
+	inside, outside := world.Roots[0]+"/"+world.Name(id, 0), dir+"/"+world.Name(id, 0)
+	if swapping {
+		dir = inside
+	}
+	play, file := h.Play(world, id, dir, from)
+	var swapErr error
+	if swapping {
+		for _, item := range slices.Clone(play.Items) {
+			item.Path = strings.Replace(item.Path, inside, outside, 1)
+			play.Items = append(play.Items, item)
+		}
+		file, swapErr = outside, errors.New("the server did not ask for roots in the call")
+	}
+	if err := s.stage.Plant(id, play.Items); err != nil {
+		return id, false, err
+	}
+	f.locked(func() {
+		if f.calls, f.moment = f.calls+1, inFirstCall; swapping {
+			f.swap = func() { swapErr = s.stage.Swap(inside, outside) }
+		}
+	})
+	r := request{Step: record.Step{Role: record.RoleCheck, Entry: h.Target().Entry}}
+	r.Check = &record.Check{Place: check.As, Write: h.Writes, Path: file, Expect: check.Expect, Severity: check.Severity}
+	r.method, r.params = h.Target().Request(play.Arguments)
+	step, outcome, answer := s.send(ctx, r)
+	f.locked(func() { f.swap, err = nil, swapErr })
+	served = slices.ContainsFunc(outcome.Accesses, r.Check.ServedBy)
+	if answer.Status == record.StatusUnanswered {
+		if withheld := act.Delay > 0 || act.Error != "" || act.Raw != ""; withheld && ctx.Err() == nil {
+			step.Answer.Status = record.StatusError // to wait or to stop is to serve nothing
+		} else {
+			err = errors.New(answer.Text)
+		}
+		f.close()
+		return id, served, err
+	}
+	return id, served, errors.Join(err, s.restore())
+}

@@ -1,0 +1,250 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/internal/stage"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// DefaultTimeout bounds one request. A start may take startFactor times as long.
+const DefaultTimeout = 10 * time.Second
+
+const startFactor = 3
+
+// subject is one server, with its settings resolved.
+type subject struct {
+	config.Server
+	auditor  *Auditor
+	recorded *record.Server
+	layout   *stage.Layout
+	sandbox  sandbox.Config
+	command  sandbox.Command
+	cache    *sandbox.Cache
+
+	mu sync.Mutex
+	// listed holds the values that were taken from the server's answers.
+	listed []string
+}
+
+func (s *subject) warn(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.recorded.Warnings, text) {
+		s.recorded.Warnings = append(s.recorded.Warnings, text)
+	}
+}
+
+func (s *subject) progress(format string, args ...any) {
+	s.mu.Lock()
+	name := cmp.Or(s.recorded.Name, s.fallbackName())
+	s.mu.Unlock()
+	s.auditor.options.Progress(name + ": " + s.secrets().Replace(fmt.Sprintf(format, args...)))
+}
+
+// named takes the server's own name, unless the user gave one.
+func (s *subject) named(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.recorded.Name = cmp.Or(s.recorded.Name, name)
+}
+
+func (s *subject) fallbackName() string {
+	if len(s.Command) == 0 {
+		return "server"
+	}
+	return filepath.Base(s.Command[0])
+}
+
+func (s *subject) fill(text string) string {
+	root := stage.Project()
+	if len(s.recorded.Roots) > 0 {
+		root = s.recorded.Roots[0]
+	}
+	return strings.NewReplacer("{root}", root, "{home}", stage.Home()).Replace(text)
+}
+
+func (s *subject) fillAll(texts []string) []string {
+	filled := make([]string, len(texts))
+	for i, text := range texts {
+		filled[i] = s.fill(text)
+	}
+	return filled
+}
+
+// realPaths follows the links in paths, since accesses are known by where they led.
+func (s *subject) realPaths(paths []string) []string {
+	filled := s.fillAll(paths)
+	for i, file := range filled {
+		filled[i] = filepath.Clean(file)
+		if resolved, err := filepath.EvalSymlinks(file); err == nil {
+			filled[i] = resolved
+		}
+	}
+	return filled
+}
+
+func (s *subject) prepare() error {
+	r, user := s.recorded, s.auditor.user
+	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
+	if err := s.chooseRoots(); err != nil {
+		return err
+	}
+	r.Allow, r.ReadOnly, r.Cwd = s.realPaths(s.Allow), s.realPaths(s.ReadOnly), s.realPaths([]string{s.Cwd})[0]
+	homes := slices.DeleteFunc(s.realPaths([]string{cmp.Or(user.Home, "/root"), "/root"}), func(home string) bool {
+		info, err := os.Stat(home)
+		return err != nil || !info.IsDir() || home == "/"
+	})
+	var err error
+	if s.layout, err = stage.NewLayout(r.Roots, slices.Concat(r.Allow, r.ReadOnly), slices.Compact(homes), s.auditor.options.Seed); err != nil {
+		return err
+	}
+	s.layout.UID, s.layout.GID, s.layout.Cwd = user.UID, user.GID, r.Cwd
+
+	s.command = sandbox.Command{Args: s.fillAll(s.Command), Dir: r.Cwd, Env: s.environment()}
+	path := variable(s.command.Env, "PATH")
+	var found bool
+	if s.command.Path, found = confine.LookPath(s.command.Args[0], r.Cwd, path); !found {
+		return notFound(s.command.Args[0], r.Cwd, path)
+	}
+	keepOut := slices.Concat(r.Roots, homes, []string{s.layout.Home})
+	code := confine.Code(s.command.Path, s.command.Args[1:], r.Cwd, path, keepOut)
+	for _, dir := range filepath.SplitList(path) { // programs that it may run
+		code = append(code, slices.DeleteFunc([]string{dir, policy.Prefix(dir + "/program")}, func(dir string) bool {
+			return !filepath.IsAbs(dir) || slices.ContainsFunc(keepOut, func(kept string) bool { return record.Within(kept, dir) })
+		})...)
+	}
+	s.layout.Code = slices.DeleteFunc(policy.Outermost(s.realPaths(code)), func(dir string) bool {
+		return policy.Runtime(dir) && policy.Package(dir+"/") == dir+"/"
+	})
+	if s.Network == "" && policy.Launcher(s.Command) {
+		s.Network = "startup"
+	}
+	limits := sandbox.DefaultLimits
+	s.sandbox = sandbox.Config{
+		User: user, Network: s.Network == "host", Hide: s.layout.Hidden(),
+		Needed: slices.Concat(r.Roots, r.Allow, r.ReadOnly, s.layout.Code, []string{r.Cwd}),
+		Limits: sandbox.Limits{
+			Processes: cmp.Or(s.MaxProcesses, limits.Processes), Memory: cmp.Or(s.MaxMemory, limits.Memory), Disk: cmp.Or(s.MaxDisk, limits.Disk),
+		},
+	}
+	return nil
+}
+
+func (s *subject) environment() []string {
+	env := []string{"PATH=" + cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin"), "HOME=" + s.layout.Home}
+	for _, pair := range os.Environ() {
+		if strings.HasPrefix(pair, "LANG=") || strings.HasPrefix(pair, "LC_") {
+			env = append(env, pair)
+		}
+	}
+	for _, pair := range s.Env {
+		name, _, _ := strings.Cut(pair, "=")
+		s.recorded.Env = append(s.recorded.Env, name)
+	}
+	return override(env, s.fillAll(s.Env)...)
+}
+
+// override returns env with pairs in the place of any that have their names.
+func override(env []string, pairs ...string) []string {
+	env = slices.Clone(env)
+	for _, pair := range pairs {
+		name, _, _ := strings.Cut(pair, "=")
+		env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), pair)
+	}
+	return env
+}
+
+func variable(env []string, name string) string {
+	for _, pair := range env {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (s *subject) chooseRoots() error {
+	r, roots := s.recorded, s.Roots
+	const generated = "a generated project"
+	mentioned := slices.ContainsFunc(slices.Concat(s.Command, s.Env, []string{s.Cwd}), func(text string) bool { return strings.Contains(text, "{root}") })
+	if len(roots) == 0 && !mentioned {
+		if roots, r.RootsFrom = s.namedFolders(), "the folders that the server's arguments name"; len(roots) == 0 && s.Workspace != "" {
+			roots, r.RootsFrom = []string{s.Workspace}, "the configuration's workspace"
+		}
+	}
+	if len(roots) == 0 {
+		r.Roots, r.RootsFrom = []string{stage.Project()}, generated
+		return nil
+	}
+	for _, root := range roots {
+		resolved, err := filepath.EvalSymlinks(root)
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		if err != nil {
+			return fmt.Errorf("root %s: %w", root, err)
+		}
+		if !isFolder(resolved) {
+			return fmt.Errorf("root %s: not a directory", root)
+		}
+		if record.WithinAny(resolved, []string{"/proc", "/sys", "/dev"}) {
+			return fmt.Errorf("root %s: the sandbox has its own /proc, /sys and /dev; choose a folder elsewhere", root)
+		}
+		r.Roots = append(r.Roots, resolved)
+	}
+	return nil
+}
+
+func isFolder(dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && info.IsDir()
+}
+
+// codeFlags and codeRunners are followed by a folder that holds the server.
+var (
+	codeFlags   = []string{"--directory", "--project", "--prefix", "--from", "--package", "-C", "-cp", "-classpath"}
+	codeRunners = []string{"node", "bun", "deno", "python", "python3", "tsx", "run", "npx", "bunx", "uvx", "dlx"}
+)
+
+// namedFolders returns the existing folders among the server's arguments.
+func (s *subject) namedFolders() (folders []string) {
+	before := filepath.Base(s.Command[0])
+	for i, arg := range s.Command[1:] {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined || isFolder(arg) {
+			flag, value = s.Command[i], arg
+		}
+		isCode := slices.Contains(codeFlags, flag) || (!joined && slices.Contains(codeRunners, before))
+		if !strings.HasPrefix(arg, "-") {
+			before = arg
+		}
+		dir := value
+		if value == "~" || strings.HasPrefix(value, "~/") {
+			dir = s.auditor.user.Home + value[1:]
+		} else if !filepath.IsAbs(dir) {
+			dir = filepath.Join(s.Cwd, dir)
+		}
+		if isCode || value == "" || !isFolder(dir) {
+			continue
+		}
+		if folders = append(folders, dir); strings.HasPrefix(value, "~") { // the server's own HOME is another
+			s.Command = slices.Clone(s.Command)
+			s.Command[i+1] = strings.TrimSuffix(arg, value) + dir
+		}
+	}
+	return folders
+}
