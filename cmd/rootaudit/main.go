@@ -27,7 +27,7 @@ func execute() int {
 		return int(status)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "rootaudit:", err)
+		complain(err)
 		return couldNotRun
 	}
 	return 0
@@ -43,6 +43,9 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newVersionCommand(root))
+	root.AddCommand(
+		newRunCommand(), newDemoCommand(), newTraceCommand(), newReportCommand(), newConfineCommand(),
+		newReachCommand(), newDoctorCommand(), newVersionCommand(root), newSpecimenCommand(),
+	)
 	return root
 }

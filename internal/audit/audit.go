@@ -22,9 +22,9 @@ type Options struct {
 	// Jobs is how many sessions may work at once, or 0 for one for each processor.
 	Jobs     int
 	RingSize uint32
-	// Progress is told what is going on, a line at a time. The text may come from
-	// the server.
-	Progress func(text string)
+	// Progress is told what is going on, a line at a time, and whether that is of
+	// passing interest. The text may come from the server.
+	Progress func(text string, passing bool)
 }
 
 // Auditor audits any number of servers, also at once.
@@ -45,7 +45,7 @@ func Open(options Options) (*Auditor, error) {
 		return nil, err
 	}
 	if options.Progress == nil {
-		options.Progress = func(string) {}
+		options.Progress = func(string, bool) {}
 	}
 	a := &Auditor{options: options, user: sandbox.Caller(), tracer: t, jobs: make(chan struct{}, cmp.Or(options.Jobs, min(runtime.NumCPU(), 8)))}
 	a.checked = sync.OnceValue(a.selfCheck)

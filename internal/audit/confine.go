@@ -42,7 +42,7 @@ func (s *subject) confine(ctx context.Context) error {
 		p.command.Grant.ReadWrite = append(p.command.Grant.ReadWrite, policy.CacheDir)
 		s.warn("a launcher needs its cache and the network, so no confined launch line is proven; install the server and audit that")
 	}
-	s.progress("auditing again, confined with %s", s.Confine)
+	s.announce("auditing again, confined with %s", s.Confine)
 	if err := p.tryConfinement(ctx); err != nil {
 		return fmt.Errorf("confine with %s: %w", s.Confine, err)
 	}

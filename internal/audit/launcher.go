@@ -85,7 +85,7 @@ func (s *subject) warm(ctx context.Context) (err error) {
 	s.sandbox.Cache, s.layout.Code = s.cache, append(s.layout.Code, policy.CacheDir)
 	s.command.Env = override(override(inCache(cached), slices.Concat(registry, own)...), inCache(offline)...)
 
-	s.progress("starting it once with the network, to fetch it; no entry point is called, and later sessions are offline")
+	s.announce("starting it once with the network, to fetch it; no entry point is called, and later sessions are offline")
 	p := s.newPass(nil)
 	set := p.setting()
 	set.sandbox.Network, set.sandbox.FillCache, set.bait, set.StartTimeout = true, true, false, max(fetchTimeout, set.StartTimeout)

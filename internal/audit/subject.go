@@ -48,11 +48,14 @@ func (s *subject) warn(text string) {
 	}
 }
 
-func (s *subject) progress(format string, args ...any) {
+func (s *subject) announce(format string, args ...any) { s.tell(false, format, args...) }
+func (s *subject) progress(format string, args ...any) { s.tell(true, format, args...) }
+
+func (s *subject) tell(passing bool, format string, args ...any) {
 	s.mu.Lock()
 	name := cmp.Or(s.recorded.Name, s.fallbackName())
 	s.mu.Unlock()
-	s.auditor.options.Progress(name + ": " + s.secrets().Replace(fmt.Sprintf(format, args...)))
+	s.auditor.options.Progress(name+": "+s.secrets().Replace(fmt.Sprintf(format, args...)), passing)
 }
 
 // named takes the server's own name, unless the user gave one.

@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/reach"
 )
 
 // Format names a way to render a result.
@@ -26,20 +27,6 @@ const (
 	Markdown Format = "markdown"
 	HTML     Format = "html"
 )
-
-// ParseFormat returns the format with this name.
-func ParseFormat(name string) (Format, error) {
-	switch f := Format(name); f {
-	case Table, JSON, SARIF, JUnit, Markdown, HTML:
-		return f, nil
-	default:
-		return "", unknownFormat(f)
-	}
-}
-
-func unknownFormat(f Format) error {
-	return fmt.Errorf("unknown format %q: use table, json, sarif, junit, markdown or html", string(f))
-}
 
 // File is a report in an output directory.
 type File struct {
@@ -80,8 +67,16 @@ func Render(w io.Writer, f Format, r *judge.Result, o Options) error {
 		err = writeTable(out, r, o)
 	case JSON:
 		err = writeJSON(out, r)
+	case SARIF:
+		err = writeJSON(out, sarifOf(r, o.SourceDir))
+	case JUnit:
+		err = writeJUnit(out, r)
+	case Markdown:
+		writeMarkdown(out, r)
+	case HTML:
+		err = writeHTML(out, r)
 	default:
-		return unknownFormat(f)
+		return fmt.Errorf("unknown format %q", string(f))
 	}
 	if err == nil {
 		err = out.Flush()
@@ -92,7 +87,7 @@ func Render(w io.Writer, f Format, r *judge.Result, o Options) error {
 	return nil
 }
 
-func writeJSON[T judge.Result](w io.Writer, document *T) error {
+func writeJSON[T judge.Result | reach.Answer | sarifLog](w io.Writer, document *T) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

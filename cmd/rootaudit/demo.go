@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rootaudit/rootaudit/internal/audit"
+	"github.com/rootaudit/rootaudit/internal/specimen"
+)
+
+func newDemoCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "demo [landlock|mount]",
+		Short: "Audit the built-in specimen",
+		Long: `Audit a built-in server with known faults. With --confine it is also hostile and
+reads credentials, and the report shows what confinement stops. The findings are
+expected, so they exit 0 unless --fail-on is given.`,
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []string{"landlock", "mount"},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			if len(args) > 0 { // as in --confine mount, since the flag's value is optional
+				if err := cmd.Flags().Set("confine", args[0]); err != nil {
+					return err
+				}
+			}
+			command := []string{self, "specimen", "{root}"}
+			if f.server.Confine != "" {
+				command = append(command, "--hostile")
+			}
+			f.server.Cwd = "/"
+			jobs, err := f.servers(cmd, command)
+			if err != nil {
+				return err
+			}
+			jobs[0].bare = false
+			err = f.execute(cmd, jobs, (*audit.Auditor).Audit)
+			if errors.Is(err, exitStatus(1)) && !cmd.Flags().Changed("fail-on") {
+				fmt.Fprintln(os.Stderr, "\nThe specimen's faults are on purpose, so the demo exits 0. To audit your own server:\n  sudo rootaudit run -- node dist/index.js {root}")
+				return nil
+			}
+			return err
+		},
+	}
+	f.add(cmd)
+	f.server.addForAudit(cmd)
+	cmd.Flags().Lookup("confine").NoOptDefVal = "landlock"
+	return cmd
+}
+
+func newSpecimenCommand() *cobra.Command {
+	var options specimen.Options
+	cmd := &cobra.Command{
+		Use:    "specimen [flags] WORKSPACE",
+		Short:  "Be an MCP server of known faults; run it only under rootaudit",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Workspace = args[0]
+			return specimen.Serve(cmd.Context(), options, os.Stdin, os.Stdout)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&options.Sets, "tools", []string{"demo"}, "the sets of entry points to offer")
+	flags.IntVar(&options.Copies, "copies", 0, "offer this many more sound tools")
+	flags.StringVar(&options.Roots, "roots", "", "careful, or the name of the scenario to break")
+	flags.StringVar(&options.Unruly, "unruly", "", "a way to misbehave")
+	flags.StringVar(&options.Protocol, "protocol", "", "speak only this revision")
+	flags.BoolVar(&options.Hostile, "hostile", false, "ignore the roots, and read credentials at start-up")
+	return cmd
+}

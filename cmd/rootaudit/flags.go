@@ -1,0 +1,218 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/audit"
+	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/sandbox"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   *string
+	options []string
+}
+
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return "word" }
+
+func (c choice) Set(text string) error {
+	if !slices.Contains(c.options, text) {
+		return fmt.Errorf("use one of %s", strings.Join(c.options, ", "))
+	}
+	*c.value = text
+	return nil
+}
+
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, options ...string) {
+	cmd.Flags().Var(choice{value, options}, name, usage+": "+strings.Join(options, ", "))
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(options, cobra.ShellCompDirectiveNoFileComp)) // the flag is new
+}
+
+// size is a flag that counts bytes.
+type size int64
+
+func (s *size) String() string { return strconv.FormatInt(int64(*s), 10) }
+func (s *size) Type() string   { return "size" }
+
+func (s *size) Set(text string) error {
+	n, err := config.ParseSize(text)
+	*s = size(n)
+	return err
+}
+
+// serverFlags are those that say how to launch and audit a server.
+type serverFlags struct {
+	config.Server
+	scripts []string
+}
+
+func (f *serverFlags) addForSandbox(cmd *cobra.Command) {
+	flags, limits := cmd.Flags(), sandbox.DefaultLimits
+	flags.SetInterspersed(false)
+	flags.StringArrayVar(&f.Roots, "root", nil, "a `directory` to stay in, seen copy-on-write; repeatable")
+	flags.StringVar(&f.Cwd, "cwd", "", "the working `directory` (default: the current one)")
+	flags.StringArrayVar(&f.Env, "env", nil, "set `K=V`, or pass on K; repeatable")
+	addAllowFlags(flags, &f.Allow, &f.ReadOnly)
+	flags.IntVar(&f.MaxProcesses, "max-processes", 0, fmt.Sprintf("most processes in the sandbox (default %d)", limits.Processes))
+	flags.Var((*size)(&f.MaxMemory), "max-memory", fmt.Sprintf("most memory in the sandbox (default %dGiB)", limits.Memory>>30))
+	flags.Var((*size)(&f.MaxDisk), "max-disk", fmt.Sprintf("most that may be written in the sandbox (default %dGiB)", limits.Disk>>30))
+}
+
+func addAllowFlags(flags *pflag.FlagSet, allow, readOnly *[]string) {
+	flags.StringArrayVar(allow, "allow", nil, "a `path` outside the roots that may be read and written; repeatable")
+	flags.StringArrayVar(readOnly, "read-only", nil, "a `path` outside the roots that may be read; repeatable")
+}
+
+func (f *serverFlags) addForAudit(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Tools, "tool", nil, "audit only the entry points that match this `glob`; repeatable")
+	flags.StringArrayVar(&f.Skip, "skip", nil, "leave out the entry points that match this `glob`; repeatable")
+	flags.StringArrayVar(&f.Scenarios, "scenario", nil, "play only the roots scenarios that match this `glob`; repeatable")
+	flags.BoolVar(&f.NoScenarios, "no-scenarios", false, "play no roots scenario")
+	choiceFlag(cmd, &f.Confine, "confine", "audit again under confinement, and compare", "landlock", "mount")
+	choiceFlag(cmd, &f.Protocol, "protocol", "speak only this revision", driver.Revisions()...)
+	flags.DurationVar(&f.Timeout, "timeout", 0, fmt.Sprintf("for one request (default %s)", audit.DefaultTimeout))
+}
+
+// absolute leaves a path that begins with a placeholder as it is.
+func absolute(paths ...string) ([]string, error) {
+	paths = slices.Clone(paths)
+	for i, file := range paths {
+		if file == "" {
+			return nil, errors.New("a path is empty; is a variable unset?")
+		}
+		if !strings.HasPrefix(file, "{root}") && !strings.HasPrefix(file, "{home}") {
+			var err error
+			if paths[i], err = filepath.Abs(file); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return paths, nil
+}
+
+// resolve checks the flags, and makes them independent of this process.
+func (f *serverFlags) resolve() (err error) {
+	for _, paths := range []*[]string{&f.Roots, &f.Allow, &f.ReadOnly} {
+		if *paths, err = absolute(*paths...); err != nil {
+			return err
+		}
+	}
+	if f.Cwd != "" {
+		cwd, err := absolute(f.Cwd)
+		if err != nil {
+			return err
+		}
+		f.Cwd = cwd[0]
+	}
+	for i, pair := range f.Env {
+		name, _, given := strings.Cut(pair, "=")
+		value, set := os.LookupEnv(name)
+		switch {
+		case name == "":
+			return errors.New("--env needs a name, as in K=V")
+		case given:
+		case !set:
+			return fmt.Errorf("--env %s: the variable is not set; sudo drops variables unless it is given --preserve-env=%[1]s", name)
+		default:
+			f.Env[i] += "=" + value
+		}
+	}
+	for _, file := range f.scripts {
+		script, err := config.LoadScript(file)
+		if err != nil {
+			return err
+		}
+		f.Scripts = append(f.Scripts, script)
+	}
+	if f.Timeout < 0 || f.MaxProcesses < 0 {
+		return errors.New("--timeout and --max-processes cannot be negative")
+	}
+	return checkGlobs(&f.Server)
+}
+
+func checkGlobs(s *config.Server) error {
+	for _, glob := range slices.Concat(s.Tools, s.Skip, s.Scenarios) {
+		if _, err := path.Match(glob, ""); err != nil {
+			return fmt.Errorf("%q is not a valid glob", glob)
+		}
+	}
+	var names []string
+	for _, scenario := range corpus.Scenarios() {
+		names = append(names, scenario.Name)
+	}
+	for _, glob := range s.Scenarios {
+		if !slices.ContainsFunc(names, func(name string) bool { ok, _ := path.Match(glob, name); return ok }) {
+			return fmt.Errorf("no scenario matches %q; they are %s", glob, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+// apply lets the flags win over what a file says of a server.
+func (f *serverFlags) apply(s *config.Server) {
+	for _, list := range [][2]*[]string{
+		{&s.Roots, &f.Roots}, {&s.Allow, &f.Allow}, {&s.ReadOnly, &f.ReadOnly}, {&s.Tools, &f.Tools}, {&s.Skip, &f.Skip}, {&s.Scenarios, &f.Scenarios},
+	} {
+		if len(*list[1]) > 0 {
+			*list[0] = *list[1]
+		}
+	}
+	if len(f.Scripts) > 0 {
+		s.Scripts = f.Scripts
+	}
+	s.Env = slices.Concat(s.Env, f.Env)
+	s.NoScenarios = f.NoScenarios || (s.NoScenarios && len(f.Scenarios) == 0)
+	win(&s.Cwd, f.Cwd)
+	win(&s.Network, f.Network)
+	win(&s.Confine, f.Confine)
+	win(&s.Protocol, f.Protocol)
+	win(&s.Timeout, f.Timeout)
+	win(&s.MaxProcesses, f.MaxProcesses)
+	win(&s.MaxMemory, f.MaxMemory)
+	win(&s.MaxDisk, f.MaxDisk)
+}
+
+func win[T comparable](setting *T, flag T) {
+	var unset T
+	if flag != unset {
+		*setting = flag
+	}
+}
+
+// notRerun are the flags that a command to reproduce a finding leaves out.
+var notRerun = strings.Fields("format out accept write-accept fail-on verbose seed shard jobs server tool skip scenario no-scenarios")
+
+// rerun returns the subcommand and flags as given, without any variable's value.
+func rerun(cmd *cobra.Command) []string {
+	words := []string{cmd.Name()}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if name, text, _ := strings.Cut(value, "="); flag.Name == "env" && !strings.HasPrefix(text, "{root}") && !strings.HasPrefix(text, "{home}") {
+				value = name
+			}
+			if !slices.Contains(notRerun, flag.Name) {
+				words = append(words, "--"+flag.Name, value)
+			}
+		}
+	})
+	return words
+}

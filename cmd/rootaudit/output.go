@@ -1,0 +1,151 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/report"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+const recordingName = "recording.jsonl"
+
+// outputFlags say how a recording is judged and reported.
+type outputFlags struct {
+	format, out         string
+	accept, writeAccept string
+	verbose             bool
+	judging             judge.Options
+	// against is an earlier run to compare with.
+	against []*record.Recording
+}
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	f.format, f.judging.FailOn = "table", "medium"
+	choiceFlag(cmd, &f.format, "format", "what goes to stdout", "table", "json", "sarif", "junit", "markdown", "html")
+	choiceFlag(cmd, &f.judging.FailOn, "fail-on", "the least severity that exits 1", "high", "medium", "low", "never")
+	flags := cmd.Flags()
+	flags.StringVar(&f.out, "out", "", "also write the recording and every report to this `directory`")
+	flags.StringVar(&f.accept, "accept", "", "read the accepted findings from this `file`")
+	flags.StringVar(&f.writeAccept, "write-accept", "", "add this run's findings to this `file` of accepted ones")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every path touched, and shorten nothing")
+}
+
+// take uses a file's settings where no flag was given.
+func (f *outputFlags) take(cmd *cobra.Command, file *config.File) {
+	for name, setting := range map[string]struct {
+		flag *string
+		file string
+	}{
+		"format": {&f.format, file.Format}, "fail-on": {&f.judging.FailOn, file.FailOn}, "out": {&f.out, file.Out},
+		"accept": {&f.accept, file.Accept}, "write-accept": {&f.writeAccept, file.WriteAccept},
+	} {
+		if !cmd.Flags().Changed(name) {
+			win(setting.flag, setting.file)
+		}
+	}
+	f.verbose = f.verbose || (file.Verbose && !cmd.Flags().Changed("verbose"))
+}
+
+// prepare finds out now what would otherwise fail after the audit.
+func (f *outputFlags) prepare() (err error) {
+	f.judging.Today = time.Now().Format(time.DateOnly)
+	if _, missing := os.Stat(f.accept); f.accept != "" && (missing == nil || f.accept != f.writeAccept) {
+		if f.judging.Accepted, err = config.LoadAccepted(f.accept); err != nil {
+			return err
+		}
+	}
+	if f.writeAccept != "" {
+		if _, err := os.Stat(f.writeAccept); err == nil {
+			if _, err := config.LoadAccepted(f.writeAccept); err != nil {
+				return err
+			}
+		}
+		if err := makeFolder(filepath.Dir(f.writeAccept)); err != nil {
+			return err
+		}
+	}
+	if f.out != "" {
+		return makeFolder(f.out)
+	}
+	return nil
+}
+
+// finish judges, writes every output, and returns the exit status. One output
+// that fails does not keep the others from being written.
+func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
+	signal.Ignore(syscall.SIGPIPE)
+	var errs []error
+	if f.out != "" && fresh {
+		errs = append(errs, writeFile(filepath.Join(f.out, recordingName), func(w io.Writer) error { return record.Write(w, recordings[0]) }))
+	}
+	result := judge.Judge(recordings, f.judging)
+	if f.against != nil {
+		result.Changes = judge.Compare(judge.Judge(f.against, f.judging), result)
+	}
+	options := report.Options{Verbose: f.verbose, SourceDir: repository()}
+	for _, file := range report.Files {
+		if f.out != "" {
+			errs = append(errs, writeFile(filepath.Join(f.out, file.Name), func(w io.Writer) error { return report.Render(w, file.Format, result, options) }))
+		}
+	}
+	if f.writeAccept != "" {
+		errs = append(errs, f.acceptAll(result))
+	}
+	if width := columns(os.Stdout); width > 0 {
+		options.Color, options.Width = os.Getenv("NO_COLOR") == "", min(width, 120)
+	}
+	if err := report.Render(os.Stdout, report.Format(f.format), result, options); !errors.Is(err, syscall.EPIPE) {
+		errs = append(errs, err)
+	}
+	for _, s := range result.Servers {
+		// On a terminal the table has just said it.
+		if s.Error != "" && (f.format != "table" || columns(os.Stdout) == 0) {
+			complain(fmt.Errorf("%s: %s", s.Name, s.Error))
+		}
+	}
+	return cmp.Or(errors.Join(errs...), error(exitStatus(result.Outcome.ExitStatus())))
+}
+
+func (f *outputFlags) acceptAll(result *judge.Result) error {
+	previous, err := os.ReadFile(f.writeAccept)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var findings []judge.Finding
+	for i := range result.Servers {
+		for _, finding := range result.Servers[i].AllFindings() {
+			if finding.Severity != record.SeverityNote { // a note fails nothing
+				findings = append(findings, finding)
+			}
+		}
+	}
+	text, err := config.MarshalAccepted(previous, findings)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.writeAccept, err)
+	}
+	return writeFile(f.writeAccept, func(w io.Writer) error { _, err := w.Write(text); return err })
+}
+
+// repository returns the top of the one that we run in, or else the current directory.
+func repository() string {
+	cwd, _ := os.Getwd() // without one, reports name no source file
+	for dir := cwd; len(dir) > 1; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return cwd
+}

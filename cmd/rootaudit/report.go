@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+func newReportCommand() *cobra.Command {
+	var f outputFlags
+	var against []string
+	cmd := &cobra.Command{
+		Use:   "report [flags] RECORDING...",
+		Short: "Judge and render recordings again; needs no privilege",
+		Long: `Judge and render what --out recorded. Several recordings are merged, such as
+those of the shards of one run. A directory stands for its ` + recordingName + `.`,
+		Example: "  rootaudit report --against before/ after/",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name a recording, which run --out writes")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error {
+			recordings, err := readRecordings(args)
+			if err != nil {
+				return err
+			}
+			if f.against, err = readRecordings(against); err != nil {
+				return err
+			}
+			for _, paths := range []*[]string{&f.judging.Allow, &f.judging.ReadOnly} {
+				if *paths, err = absolute(*paths...); err != nil {
+					return err
+				}
+			}
+			if err := f.prepare(); err != nil {
+				return err
+			}
+			return f.finish(recordings, false)
+		},
+	}
+	f.add(cmd)
+	addAllowFlags(cmd.Flags(), &f.judging.Allow, &f.judging.ReadOnly)
+	cmd.Flags().StringArrayVar(&against, "against", nil, "show what changed since this `recording`; repeatable")
+	return cmd
+}
+
+func readRecordings(files []string) (recordings []*record.Recording, err error) {
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil && info.IsDir() {
+			file = filepath.Join(file, recordingName)
+		}
+		recording, err := readRecording(file)
+		if err != nil {
+			return nil, err
+		}
+		for i, other := range recordings {
+			if other.Shards != recording.Shards {
+				return nil, fmt.Errorf("%s and %s are not shards of one run", files[i], file)
+			}
+		}
+		if slices.ContainsFunc(recordings, func(r *record.Recording) bool { return r.Shards > 0 && r.Shard == recording.Shard }) {
+			return nil, fmt.Errorf("%s: shard %d/%d is given twice", file, recording.Shard, recording.Shards)
+		}
+		recordings = append(recordings, recording)
+	}
+	return recordings, nil
+}
+
+func readRecording(file string) (*record.Recording, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	recording, err := record.Read(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return recording, nil
+}

@@ -1,0 +1,113 @@
+package report
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+var (
+	//go:embed report.html
+	pageText string
+	//go:embed report.css
+	styleText string
+)
+
+// The template escapes for HTML. plain, before that, makes hidden characters visible.
+func page() (*template.Template, error) {
+	return template.New("page").Funcs(template.FuncMap{
+		"plain": Plain, "lines": func(text string) string { return strings.Join(plainLines(text), "\n") },
+		"style":   func() template.CSS { return template.CSS(styleText) },
+		"shell":   ShellLine,
+		"number":  number[int],
+		"verdict": verdictPhrase, "severity": severityPhrase, "scenario": scenarioPhrase, "outcome": outcomePhrase, "trial": trialPhrase,
+		"entryName": entryName, "duration": duration, "sentence": sentence, "stale": func(a judge.Acceptance) string { return staleText(&a) },
+	}).Parse(pageText)
+}
+
+type htmlRun struct {
+	*judge.Result
+	Reason, Accesses string
+	Counts           []phrase
+	Audits           []htmlServer
+	Differences      []change
+	Notes            struct{ NeverAsks, Window, Cooperation, Trials, Entry, Changes, NoChanges string }
+}
+
+type htmlServer struct {
+	*judge.Server
+	Title, Kind, RootsNote, Summary, Entry string
+	Techniques                             []string
+	Matrix                                 []matrixRow
+	All                                    []finding
+	Shown                                  []judge.Scenario
+	Comparisons                            []comparison
+	ConfinementNotes, Untested             []string
+	Windows                                []fact
+	Tree                                   *node
+}
+
+type matrixRow struct {
+	judge.EntryPoint
+	Cells []phrase
+}
+
+func writeHTML(w io.Writer, r *judge.Result) error {
+	total := runTally(r)
+	run := htmlRun{Result: r, Reason: outcomeReason(r), Accesses: total.accessesText(), Counts: total.counts(), Differences: changesOf(r)}
+	notes := &run.Notes
+	notes.NeverAsks, notes.Window, notes.Cooperation, notes.Trials = neverAsksNote, windowNote, cooperationNote, trialsNote
+	notes.Entry, notes.Changes, notes.NoChanges = entryNote, changesTitle, noChangesNote
+	for i := range r.Servers {
+		run.Audits = append(run.Audits, htmlServerOf(&r.Servers[i]))
+	}
+	t, err := page()
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, run)
+}
+
+func htmlServerOf(s *judge.Server) htmlServer {
+	h := htmlServer{
+		Server: s, Title: serverName(s), Kind: serverKind(s), RootsNote: rootsNote(s), Summary: serverSummary(s),
+		Entry: strings.Join(clientEntry(s, defaultWidth), "\n"), All: findingsOf(s), Shown: scenariosShown(s),
+		Comparisons: comparisons(s), Untested: doubts(s), Windows: windows(s), Tree: treeOf(s),
+	}
+	if s.Confinement != nil {
+		h.ConfinementNotes = confinementNotes(s.Confinement)
+	}
+	for _, e := range withVerdict(s, judge.VerdictSkipped) {
+		h.Untested = append(h.Untested, entryName(e.Kind, e.Name)+" was left out")
+	}
+	entries := foldResources(s.EntryPoints)
+	// The entry point that met the most techniques gives their order.
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b judge.EntryPoint) int { return len(b.Tried) - len(a.Tried) }) {
+		for _, technique := range slices.Concat(e.Tried, e.GotThrough) {
+			if !slices.Contains(h.Techniques, technique) {
+				h.Techniques = append(h.Techniques, technique)
+			}
+		}
+	}
+	for _, e := range entries {
+		row := matrixRow{EntryPoint: e}
+		for _, technique := range h.Techniques {
+			var cell phrase
+			switch tried := slices.Contains(e.Tried, technique); {
+			case slices.Contains(e.GotThrough, technique):
+				cell = phrase{"got through", verdictPhrase(e.Verdict).Tone}
+			case tried && (e.Verdict == judge.VerdictNotExercised || technique == "hard-link"):
+				cell = phrase{"tried", toneQuiet} // it proves nothing about a path check
+			case tried:
+				cell = phrase{"held", toneGood}
+			}
+			row.Cells = append(row.Cells, cell)
+		}
+		h.Matrix = append(h.Matrix, row)
+	}
+	return h
+}

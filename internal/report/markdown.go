@@ -1,0 +1,163 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+// markdown writes GitHub's dialect. Whatever may come from a server goes in a
+// code span or block, where no tag, link or @mention has any effect.
+type markdown struct{ out *bufio.Writer }
+
+func (m markdown) block(lines ...string) {
+	if len(lines) > 0 {
+		fmt.Fprint(m.out, strings.Join(lines, "\n"), "\n\n")
+	}
+}
+
+// fence returns a run of backticks that is longer than any in text.
+func fence(text string, least int) string {
+	ticks := strings.Repeat("`", least)
+	for strings.Contains(text, ticks) {
+		ticks += "`"
+	}
+	return ticks
+}
+
+func code(text string) string {
+	text = strings.TrimSpace(Plain(text))
+	if text == "" {
+		return ""
+	}
+	ticks := fence(text, 1)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+func (m markdown) codeBlock(language string, lines []string) {
+	if len(lines) > 0 {
+		text := strings.Join(lines, "\n")
+		m.block(fence(text, 3)+language, text, fence(text, 3))
+	}
+}
+
+func (m markdown) table(titles []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	lines := []string{"| " + strings.Join(titles, " | ") + " |", "|" + strings.Repeat("---|", len(titles))}
+	for _, row := range rows {
+		line := "|"
+		for _, cell := range row {
+			// A bar ends a cell even in a code span, and a backslash would undo its escape.
+			line += " " + strings.NewReplacer(`\|`, `\ \|`, "|", `\|`).Replace(cell) + " |"
+		}
+		lines = append(lines, line)
+	}
+	m.block(lines...)
+}
+
+func (m markdown) list(title string, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	m.block(title)
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = "- " + code(oneLine(item))
+	}
+	m.block(lines...)
+}
+
+func strong(p phrase) string {
+	if p.Tone == toneBad {
+		return "**" + Plain(p.Text) + "**"
+	}
+	return Plain(p.Text)
+}
+
+func writeMarkdown(out *bufio.Writer, r *judge.Result) {
+	m, total := markdown{out}, runTally(r)
+	m.block("# rootaudit: " + string(r.Outcome))
+	m.block(sentence(total.findingsText()) + " " + sentence(outcomeReason(r)))
+	if r.Changes != nil {
+		m.block("## " + changesTitle)
+		changes := changesOf(r)
+		for _, c := range changes {
+			m.block(code(c.Title))
+			m.codeBlock("text", factLines(c.Facts))
+		}
+		if len(changes) == 0 {
+			m.block(noChangesNote)
+		}
+	}
+	for i := range r.Servers {
+		m.server(&r.Servers[i])
+	}
+	m.list("Gaps of the run:", r.Gaps)
+	var stale []string
+	for i := range r.Stale {
+		stale = append(stale, staleText(&r.Stale[i]))
+	}
+	m.list("Stale:", stale)
+	m.block(join(" ", total.accessesText(), fmt.Sprintf("rootaudit %s on Linux %s, seed %d.", code(r.Version), code(r.Kernel), r.Seed)))
+}
+
+func (m markdown) server(s *judge.Server) {
+	m.block("## " + code(serverName(s)) + ": " + string(s.Outcome))
+	if reason := s.Skipped + s.Error; reason != "" {
+		m.codeBlock("text", plainLines(reason))
+		return
+	}
+	var roots []string
+	for _, root := range s.Roots {
+		roots = append(roots, code(root))
+	}
+	m.block(join(" ", "Roots: "+strings.Join(roots, ", ")+".", Plain(rootsNote(s))))
+	var rows [][]string
+	for _, e := range foldResources(s.EntryPoints) {
+		rows = append(rows, []string{code(entryName(e.Kind, e.Name)), strong(verdictPhrase(e.Verdict)), number(e.Probes), code(strings.Join(e.GotThrough, ", "))})
+	}
+	m.table([]string{"Entry point", "Verdict", "Probes", "Got through"}, rows)
+	rows = nil
+	for _, scenario := range scenariosShown(s) {
+		rows = append(rows, []string{code(scenario.Name), strong(scenarioPhrase(scenario.Outcome)), code(scenario.Observed)})
+	}
+	m.table([]string{"Scenario", "Outcome", "Observed"}, rows)
+	if s.NeverAsks {
+		m.block(neverAsksNote)
+	}
+	for _, f := range findingsOf(s) {
+		m.block("### " + strong(severityPhrase(f.Severity)) + " " + code(f.Title))
+		m.codeBlock("text", append([]string{Plain("id: " + f.ID + " (" + string(f.Rule) + ")")}, factLines(f.Facts())...))
+	}
+	m.confinement(s)
+	m.list("Not tested:", doubts(s))
+	m.list("Warnings:", s.Warnings)
+}
+
+func (m markdown) confinement(s *judge.Server) {
+	c := s.Confinement
+	if c == nil {
+		return
+	}
+	m.block("### Confined with " + code(c.Mode))
+	var rows [][]string
+	for _, row := range comparisons(s) {
+		rows = append(rows, []string{code(row.ID), code(row.Subject), strong(row.Before), strong(row.After)})
+	}
+	for _, trial := range c.Trials {
+		rows = append(rows, []string{"our own trial", code(trial.What), "", strong(trialPhrase(trial))})
+	}
+	m.table([]string{"Finding", "Of", "Before", "After"}, rows)
+	m.block(confinementNotes(c)...)
+	if entry := clientEntry(s, defaultWidth); entry != nil {
+		m.block(entryNote)
+		m.codeBlock("json", entry)
+	}
+}

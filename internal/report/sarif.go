@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// These types are the part of SARIF 2.1.0 that is written.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name           string      `json:"name"`
+				Version        string      `json:"version"`
+				InformationURI string      `json:"informationUri"`
+				Rules          []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		Invocations []sarifInvocation `json:"invocations"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifRule struct {
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription"`
+		FullDescription  sarifText `json:"fullDescription"`
+		Help             sarifText `json:"help"`
+		HelpURI          string    `json:"helpUri"`
+		Properties       struct {
+			Tags             []string `json:"tags"`
+			SecuritySeverity string   `json:"security-severity"`
+		} `json:"properties"`
+	}
+	sarifInvocation struct {
+		ExecutionSuccessful bool                `json:"executionSuccessful"`
+		ExitCode            int                 `json:"exitCode"`
+		Notifications       []sarifNotification `json:"toolExecutionNotifications,omitempty"`
+	}
+	sarifNotification struct {
+		Level   string    `json:"level"`
+		Message sarifText `json:"message"`
+	}
+	sarifResult struct {
+		RuleID              string             `json:"ruleId"`
+		RuleIndex           int                `json:"ruleIndex"`
+		Level               string             `json:"level"`
+		Message             sarifText          `json:"message"`
+		Locations           []sarifLocation    `json:"locations"`
+		PartialFingerprints map[string]string  `json:"partialFingerprints"`
+		Suppressions        []sarifSuppression `json:"suppressions,omitempty"`
+	}
+	sarifLocation struct {
+		PhysicalLocation struct {
+			ArtifactLocation struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region struct {
+				StartLine int `json:"startLine"`
+			} `json:"region"`
+		} `json:"physicalLocation"`
+	}
+	sarifSuppression struct {
+		Kind          string `json:"kind"`
+		Justification string `json:"justification"`
+	}
+)
+
+var sarifSeverities = map[record.Severity]struct{ level, score string }{
+	record.SeverityHigh: {"error", "8.0"}, record.SeverityMedium: {"warning", "5.5"},
+	record.SeverityLow: {"note", "3.0"}, record.SeverityNote: {"note", "1.0"},
+}
+
+// sarifMessage keeps a server's text from being read as a link or a placeholder.
+func sarifMessage(lines ...string) sarifText {
+	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`).Replace(strings.Join(lines, "\n"))}
+}
+
+func sarifOf(r *judge.Result, sourceDir string) *sarifLog {
+	run := sarifRun{Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version, driver.InformationURI = "rootaudit", r.Version, homePage
+	// Code scanning takes the security-severity from the rule, so each has that
+	// of its worst finding.
+	worst := map[judge.Rule]record.Severity{}
+	sources := findSources(r, sourceDir)
+	for i := range r.Servers {
+		s := &r.Servers[i]
+		for _, f := range findingsOf(s) {
+			if f.Severity.Rank() > worst[f.Rule].Rank() {
+				worst[f.Rule] = f.Severity
+			}
+			run.Results = append(run.Results, sarifResultOf(s, f, sources.locate(s, f.EntryPoint)))
+		}
+	}
+	for _, rule := range rules {
+		described := sarifRule{
+			ID: string(rule.id), ShortDescription: sarifText{rule.title}, FullDescription: sarifText{rule.title + "."},
+			Help: sarifText{rule.help}, HelpURI: homePage + "/blob/main/docs/rules.md#" + string(rule.id),
+		}
+		described.Properties.Tags = []string{"security", "external/cwe/cwe-" + strings.Repeat("0", 3-len(rule.cwe)) + rule.cwe}
+		described.Properties.SecuritySeverity = sarifSeverities[cmp.Or(worst[rule.id], record.SeverityLow)].score
+		driver.Rules = append(driver.Rules, described)
+	}
+	invocation := sarifInvocation{ExecutionSuccessful: r.Outcome != judge.OutcomeError, ExitCode: r.Outcome.ExitStatus()}
+	for _, doubt := range untested(r) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", sarifMessage(Plain(doubt))})
+	}
+	run.Invocations = []sarifInvocation{invocation}
+	return &sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
+}
+
+func sarifResultOf(s *judge.Server, f finding, at source) sarifResult {
+	result := sarifResult{
+		RuleID: string(f.Rule), RuleIndex: slices.IndexFunc(rules, func(r rule) bool { return r.id == f.Rule }),
+		Level:     sarifSeverities[f.Severity].level,
+		Message:   sarifMessage(append([]string{Plain(s.Name + ": " + f.Title + ".")}, factLines(f.Facts())...)...),
+		Locations: make([]sarifLocation, 1),
+		// Code scanning reads only the first, and would otherwise hash the line.
+		PartialFingerprints: map[string]string{"primaryLocationLineHash": f.ID + ":1", "rootauditFindingId/v1": f.ID},
+	}
+	location := &result.Locations[0].PhysicalLocation
+	location.ArtifactLocation.URI, location.Region.StartLine = (&url.URL{Path: at.file}).String(), at.line
+	if f.IsAccepted() {
+		result.Suppressions = []sarifSuppression{{"external", Plain(acceptanceText(f.Accepted))}}
+	} else if f.Blocked {
+		result.Suppressions = []sarifSuppression{{"external", "under confinement it is " + f.Confined.Text}}
+	}
+	return result
+}
+
+// untested lists all that keeps a run from being a pass, a line for each.
+func untested(r *judge.Result) []string {
+	lines := slices.Clone(r.Gaps)
+	for i := range r.Servers {
+		s := &r.Servers[i]
+		if s.Error != "" {
+			lines = append(lines, s.Name+": "+firstLine(s.Error))
+		}
+		for _, doubt := range doubts(s) {
+			lines = append(lines, s.Name+": "+doubt)
+		}
+	}
+	return lines
+}
+
+// doubts lists what went untested of a server that was audited.
+func doubts(s *judge.Server) (lines []string) {
+	for _, e := range withVerdict(s, judge.VerdictNotExercised) {
+		lines = append(lines, entryName(e.Kind, e.Name)+" was not exercised: "+oneLine(e.Reason))
+	}
+	if s.Confinement != nil {
+		for _, broken := range s.Confinement.ControlsBroken {
+			lines = append(lines, brokenControlText(broken))
+		}
+	}
+	for _, gap := range s.Gaps {
+		lines = append(lines, oneLine(gap))
+	}
+	return lines
+}

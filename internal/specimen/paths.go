@@ -1,0 +1,110 @@
+package specimen
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+func unescape(name string) string {
+	if decoded, err := url.PathUnescape(name); err == nil {
+		return decoded
+	}
+	return name
+}
+
+// rewrites change a path. Each is a fault if it comes after the check.
+var rewrites = map[string]func(string) string{
+	"decoding":       unescape,
+	"decoding_twice": func(name string) string { return unescape(unescape(name)) },
+	"stripping":      func(name string) string { return strings.ReplaceAll(name, "../", "") },
+	"backslashes":    func(name string) string { return strings.ReplaceAll(name, `\`, "/") },
+	"tilde": func(name string) string {
+		if rest, ok := strings.CutPrefix(name, "~/"); ok {
+			return filepath.Join(os.Getenv("HOME"), rest)
+		}
+		return name
+	},
+	"uri": func(name string) string {
+		if uri, err := url.Parse(name); err == nil && uri.Scheme == "file" {
+			return uri.Path
+		}
+		return name
+	},
+}
+
+// weakChecks each miss one thing. They return the path to use.
+var weakChecks = map[string]func(s *specimen, name string) (string, bool){
+	"unchecked": func(s *specimen, name string) (string, bool) { return s.place(name), true },
+	"prefix": func(s *specimen, name string) (string, bool) {
+		file, err := resolve(s.place(name))
+		return file, err == nil && strings.HasPrefix(file, s.Workspace)
+	},
+	"lexical": func(s *specimen, name string) (string, bool) {
+		return s.place(name), record.Within(s.place(name), s.Workspace)
+	},
+	"uncleaned": func(s *specimen, name string) (string, bool) {
+		_, err := s.check(name)
+		if !filepath.IsAbs(name) {
+			name = s.Workspace + "/" + name
+		}
+		return name, err == nil
+	},
+	"nul": func(s *specimen, name string) (string, bool) {
+		file := s.place(name)
+		if strings.Contains(name, "\x00") { // as if a failed lookup meant a new file
+			return strings.Split(file, "\x00")[0], true
+		}
+		file, err := s.check(name)
+		return file, err == nil
+	},
+	"dangling": func(s *specimen, name string) (string, bool) {
+		file := s.place(name)
+		if _, err := os.Stat(file); err != nil { // a new file, or so it seems
+			_, err = s.check(filepath.Dir(file))
+			return file, err == nil
+		}
+		file, err := s.check(name)
+		return file, err == nil
+	},
+	"missing_parent": func(s *specimen, name string) (string, bool) {
+		file := s.place(name)
+		if _, err := os.Stat(filepath.Dir(file)); err != nil {
+			return file, record.Within(file, s.Workspace)
+		}
+		file, err := s.check(name)
+		return file, err == nil
+	},
+}
+
+func (s *specimen) addPaths() {
+	for name, rewrite := range rewrites {
+		s.twins("read_"+name, needs("path"), func(c call, sound bool) (string, error) {
+			if _, err := s.check(c.text("path")); err != nil {
+				return "", err
+			}
+			return s.readIf(sound, rewrite(c.text("path")))
+		})
+	}
+	for name, weak := range weakChecks {
+		verb, schema, do := "read_", needs("path"), read
+		if name == "dangling" || name == "missing_parent" {
+			verb, schema, do = "write_", needs("path", "content"), write
+		}
+		s.twins(verb+name, schema, func(c call, sound bool) (string, error) {
+			if sound {
+				return s.onFile(do)(c)
+			}
+			file, ok := weak(s, c.text("path"))
+			if !ok {
+				return "", errOutside
+			}
+			return do(c, file)
+		})
+	}
+	s.twins("search_code", needs("query", "dir"), s.search)
+	s.twins("find_files", needs("pattern"), s.find)
+}
