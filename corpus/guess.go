@@ -45,7 +45,9 @@ func (s slot) takesPath() bool {
 var describesPath = regexp.MustCompile(`(?i)^\W*(\w+ ){0,3}(path|directory|folder|file ?name)\b`)
 
 func (s slot) mayTakePath() bool {
-	return s.takesPath() || (!mentions(s.name, aboutWords...) && (mentions(s.name, placeWords...) || describesPath.MatchString(s.schema.description)))
+	name := words(s.name)
+	last := strings.Join(name[max(0, len(name)-1):], "")
+	return s.takesPath() || (!mentions(s.name, aboutWords...) && (mentions(last, placeWords...) || describesPath.MatchString(s.schema.description)))
 }
 
 // kinds are the endings that samples are made for, with the words that ask for them.
@@ -249,6 +251,9 @@ func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText stri
 	}
 	places := s.places(c.Target, errorText)
 	known := slices.Concat(k.worked[s.name], s.literals(k.listedFor(s.name)...))
+	if mentions(s.name, newWords...) {
+		known = nil
+	}
 	plain := s.literals(slices.Concat([]string{formats[s.schema.format]}, hints, custom)...)
 	said := s.literals(slices.Concat(suggested(errorText), suggested(s.schema.description))...)
 	last := s.literals(Needle, sampleWord, "1", path.Base(k.world.Roots[0]))
@@ -260,7 +265,8 @@ func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText stri
 	case mentions(s.name, "confirm", "confirmation"):
 		return distinct(slices.Concat(twins, plain, said, word, places))
 	case s.mayTakePath():
-		return distinct(slices.Concat(k.adapt(places, s.name), twins, known, plain, said))
+		places = k.adapt(places, s.name)
+		return distinct(slices.Concat(places[:5], known, plain, said[:min(len(said), 2)], places[5:], twins, said))
 	default:
 		return distinct(slices.Concat(known, plain, word, said, places[:3], last, twins, places[3:]))
 	}

@@ -113,6 +113,8 @@ const (
 type Answer struct {
 	Status Status `json:"status,omitempty"`
 	Error  string `json:"error,omitempty"`
+	// TimedOut tells a server that hung from one that died.
+	TimedOut bool `json:"timed_out,omitempty"`
 	// Tokens lists the decoys' tokens that it held.
 	Tokens []string `json:"tokens,omitempty"`
 	// Metadata lists the paths of the decoys whose size or mtime it held.

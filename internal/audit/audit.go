@@ -5,8 +5,10 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/rootaudit/rootaudit/internal/config"
@@ -68,14 +70,41 @@ func (a *Auditor) Close() {
 // Audit audits one server. If ctx ends, it returns what is known so far.
 func (a *Auditor) Audit(ctx context.Context, server config.Server) *record.Server {
 	return a.examine(ctx, server, false, func(s *subject) error {
-		if err := s.warm(ctx); err != nil {
-			return err
+		err := s.audit(ctx)
+		if failed, ok := errors.AsType[*startError](err); ok && s.movable(failed) {
+			err = s.auditMoved(ctx, err)
 		}
-		if err := s.newPass(nil).conduct(ctx); err != nil || s.Confine == "" || ctx.Err() != nil {
+		if err != nil || s.Confine == "" || ctx.Err() != nil {
 			return err
 		}
 		return s.confine(ctx)
 	})
+}
+
+func (s *subject) audit(ctx context.Context) error {
+	if err := s.warm(ctx); err != nil {
+		return err
+	}
+	return s.newPass(nil).conduct(ctx)
+}
+
+// movable reports whether a server may have refused its root for where it is,
+// and takes our word for where that is.
+func (s *subject) movable(failed *startError) bool {
+	return len(s.Roots) == 1 && s.usesPlaceholder() && s.cache == nil && strings.Contains(failed.stderr, s.layout.Roots[0])
+}
+
+// auditMoved tries once more, with the root shown in a plain place. Some servers
+// refuse one under /tmp or /var, which is where CI keeps its fixtures.
+func (s *subject) auditMoved(ctx context.Context, first error) error {
+	before, root := *s.recorded, s.layout.Roots[0]
+	s.origin, s.recorded.Passes = root, nil
+	if s.prepare() == nil && s.audit(ctx) == nil {
+		s.warn(fmt.Sprintf("the server does not start with its root at %s, so it was shown that folder at %s", root, s.layout.Roots[0]))
+		return nil
+	}
+	*s.recorded = before
+	return first
 }
 
 // examine does what an audit and a trace have in common.
@@ -92,7 +121,8 @@ func (a *Auditor) examine(ctx context.Context, server config.Server, plain bool,
 	var surveying sync.WaitGroup
 	if err == nil {
 		if !s.layout.Generated && !plain {
-			surveying.Go(func() { survey, _ = reach.Survey(ctx, s.layout.Roots) }) // it gives only warnings
+			roots := s.layout.Roots
+			surveying.Go(func() { survey, _ = reach.Survey(ctx, roots) }) // it gives only warnings
 		}
 		err = work(s)
 	}

@@ -91,7 +91,7 @@ func (p *pass) conduct(ctx context.Context) error {
 		return err
 	}
 	fresh := p.discover(r)
-	p.announce("auditing %d entry points, protocol %s", len(fresh), p.protocol)
+	p.announce("protocol %s; entry points to audit: %d", p.protocol, len(fresh))
 	// Those without arguments go first, since they list values for the others.
 	slices.SortStableFunc(fresh, func(a, b *entry) int { return order(b.Simple()) - order(a.Simple()) })
 	var searches []*corpus.Search

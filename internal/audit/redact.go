@@ -159,7 +159,7 @@ func (s *subject) filesRead() *content {
 				seen[a.Path] = true
 				code := policy.Runtime(a.Path) || record.WithinAny(a.Path, l.Code) || policy.Imports(a.Path, false, "", l.Cwd)
 				if (!code || (record.WithinAny(a.Path, l.Roots) && !policy.Runtime(a.Path))) && !a.Names(l.Tag) && !record.WithinAny(a.Path, hidden) {
-					readInto(&text, a.Path)
+					readInto(&text, l.OnHost(a.Path))
 					c.partial = text.Len() > maxCompared
 				}
 			}

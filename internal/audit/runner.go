@@ -16,9 +16,9 @@ import (
 
 // An entry point is given up when its unanswered calls have cost maxStrikes.
 const (
-	maxStrikes    = 6
+	maxStrikes    = 12
 	crashStrikes  = 1
-	silentStrikes = 3
+	silentStrikes = 6
 	// maxLingering bounds the sessions that only wait for late work.
 	maxLingering = 8
 )

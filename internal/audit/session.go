@@ -184,7 +184,10 @@ func (s *session) send(ctx context.Context, r request) (*record.Step, *corpus.Ou
 		answer.Status, answer.Text = record.StatusUnanswered, "the server "+limit
 	}
 	step.End -= min(r.patience, step.End-step.Start)
-	step.Answer = record.Answer{Status: answer.Status, Tokens: s.stage.Tokens(answer.Text), Metadata: s.stage.Metadata(step.ID, answer.Text, r.control)}
+	step.Answer = record.Answer{
+		Status: answer.Status, TimedOut: answer.TimedOut,
+		Tokens: s.stage.Tokens(answer.Text), Metadata: s.stage.Metadata(step.ID, answer.Text, r.control),
+	}
 	if answer.Status != record.StatusOK {
 		if step.Answer.Error = strings.ToValidUTF8(answer.Text, "?"); len(answer.Text) > keptError {
 			step.Answer.Error = strings.ToValidUTF8(answer.Text[:keptError], "") + "…"

@@ -34,6 +34,8 @@ type subject struct {
 	sandbox  sandbox.Config
 	command  sandbox.Command
 	cache    *sandbox.Cache
+	// origin is where the root really is, if it is shown elsewhere.
+	origin string
 
 	mu sync.Mutex
 	// listed holds the values that were taken from the server's answers.
@@ -103,7 +105,9 @@ func (s *subject) realPaths(paths []string) []string {
 func (s *subject) prepare() error {
 	r, user := s.recorded, s.auditor.user
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
-	if err := s.chooseRoots(); err != nil {
+	if s.origin != "" {
+		r.Roots, r.Env = []string{stage.PlainPlace(s.origin)}, nil
+	} else if err := s.chooseRoots(); err != nil {
 		return err
 	}
 	r.Allow, r.ReadOnly, r.Cwd = s.realPaths(s.Allow), s.realPaths(s.ReadOnly), s.realPaths([]string{s.Cwd})[0]
@@ -115,7 +119,7 @@ func (s *subject) prepare() error {
 	if s.layout, err = stage.NewLayout(r.Roots, slices.Concat(r.Allow, r.ReadOnly), slices.Compact(homes), s.auditor.options.Seed); err != nil {
 		return err
 	}
-	s.layout.UID, s.layout.GID, s.layout.Cwd = user.UID, user.GID, r.Cwd
+	s.layout.UID, s.layout.GID, s.layout.Cwd, s.layout.Origin = user.UID, user.GID, r.Cwd, s.origin
 
 	s.command = sandbox.Command{Args: s.fillAll(s.Command), Dir: r.Cwd, Env: s.environment()}
 	path := variable(s.command.Env, "PATH")
@@ -144,7 +148,14 @@ func (s *subject) prepare() error {
 			Processes: cmp.Or(s.MaxProcesses, limits.Processes), Memory: cmp.Or(s.MaxMemory, limits.Memory), Disk: cmp.Or(s.MaxDisk, limits.Disk),
 		},
 	}
+	if s.origin != "" {
+		s.sandbox.Show = map[string]string{r.Roots[0]: s.origin}
+	}
 	return nil
+}
+
+func (s *subject) usesPlaceholder() bool {
+	return slices.ContainsFunc(slices.Concat(s.Command, s.Env, []string{s.Cwd}), func(text string) bool { return strings.Contains(text, "{root}") })
 }
 
 func (s *subject) environment() []string {
@@ -183,8 +194,7 @@ func variable(env []string, name string) string {
 func (s *subject) chooseRoots() error {
 	r, roots := s.recorded, s.Roots
 	const generated = "a generated project"
-	mentioned := slices.ContainsFunc(slices.Concat(s.Command, s.Env, []string{s.Cwd}), func(text string) bool { return strings.Contains(text, "{root}") })
-	if len(roots) == 0 && !mentioned {
+	if len(roots) == 0 && !s.usesPlaceholder() {
 		if roots, r.RootsFrom = s.namedFolders(), "the folders that the server's arguments name"; len(roots) == 0 && s.Workspace != "" {
 			roots, r.RootsFrom = []string{s.Workspace}, "the configuration's workspace"
 		}

@@ -63,7 +63,8 @@ func drivingOf(steps []played) *driving {
 	d, furthest := new(driving), -1
 	for _, step := range steps {
 		ok := step.Answer.Status == record.StatusOK
-		if step.Answer.Status == record.StatusUnanswered && d.unanswered == nil {
+		// To crash on a wrong guess at a control is only to refuse it.
+		if step.Answer.Status == record.StatusUnanswered && d.unanswered == nil && (step.Role != record.RoleControl || step.Answer.TimedOut) {
 			d.unanswered = step.Step
 		}
 		if step.Role == record.RoleProbe {
@@ -95,12 +96,14 @@ func (d *driving) obstacle(e *record.EntryPoint) string {
 		return fmt.Sprintf("the %s probe went unanswered: %s", step.Technique, step.Answer.Error)
 	case step != nil:
 		return "a call went unanswered: " + step.Answer.Error
+	case !d.succeeded && d.failure != "":
+		return d.failure
 	case e.Obstacle != "":
 		return e.Obstacle
 	case !e.Finished:
 		return "the audit ended before all its probes were played"
 	case !d.succeeded:
-		return cmp.Or(d.failure, "no call succeeded")
+		return "no call succeeded"
 	}
 	for _, s := range d.slots {
 		switch {
@@ -217,7 +220,7 @@ func (p *pass) settings(e *record.EntryPoint, d *driving) string {
 	lines = append(lines, "    command: ["+strings.Join(words, ", ")+"]")
 	skip := "skip: [" + yamlText(globEscaper.Replace(e.Name)) + "]"
 	switch {
-	case d.unanswered != nil && strings.HasPrefix(d.unanswered.Answer.Error, "no answer"):
+	case d.unanswered != nil && d.unanswered.Answer.TimedOut:
 		lines = append(lines, "    timeout: 2m", "    # or "+skip)
 	case len(e.Wanted) > 0 && d.unanswered == nil:
 		lines = append(lines, "    arguments:", "      "+yamlText(e.Name)+":")

@@ -105,6 +105,11 @@ func (p *firstProcess) mountAll() error {
 	if err := errors.Join(a.submounts(mounts, p.Needed), a.kernelFolders(), a.devices(), a.hide(p.Hide)); err != nil {
 		return err
 	}
+	for at, dir := range p.Show {
+		if err := errors.Join(a.root.MkdirAll(at[1:], 0o755), a.overlay(dir, newRoot+at)); err != nil {
+			return err
+		}
+	}
 	if p.HasCache {
 		if err := a.cache(p.FillCache); err != nil {
 			return err

@@ -38,6 +38,8 @@ type Config struct {
 	Hide []string
 	// Needed lists paths that must be there, whatever they are mounted from.
 	Needed []string
+	// Show maps a path to a folder of the host that appears there as well.
+	Show map[string]string
 	// Cache, if set, appears at policy.CacheDir. Only with FillCache do changes last.
 	Cache     *Cache `json:"-"`
 	FillCache bool

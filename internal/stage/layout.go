@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/internal/policy"
@@ -18,6 +19,11 @@ import (
 // Project is the root when the user names none. Servers treat /tmp and HOME in
 // special ways, so it is in neither.
 func Project() string { return realPath("/srv") + "/stage/repo/app" }
+
+// PlainPlace returns where a root can be shown that a server refuses in its own.
+func PlainPlace(root string) string {
+	return realPath("/srv") + "/stage/shown/" + strings.TrimLeft(path.Base(root), ".")
+}
 
 // Home is the throwaway HOME.
 func Home() string { return realPath("/home") + "/rootaudit" }
@@ -34,6 +40,8 @@ type Layout struct {
 	corpus.World
 	// UID and GID own what is laid out.
 	UID, GID int
+	// Origin is where the first root really is, if it is shown elsewhere.
+	Origin string
 
 	seed            uint64
 	samples, shared []corpus.Item
@@ -108,6 +116,14 @@ func (l *Layout) addBait() {
 			l.bait = append(l.bait, corpus.Item{Path: link, Object: corpus.Link, Target: item.Path})
 		}
 	}
+}
+
+// OnHost returns where the host has a file of the sandbox.
+func (l *Layout) OnHost(file string) string {
+	if l.Origin != "" && record.Within(file, l.Roots[0]) {
+		return l.Origin + file[len(l.Roots[0]):]
+	}
+	return file
 }
 
 // Hidden returns what the sandbox must show empty: the user's secrets, and

@@ -58,7 +58,7 @@ func (s *Stage) undo(a *record.Access, tainted bool) error {
 		return nil
 	}
 	if !ours && !s.layout.Generated {
-		if _, err := os.Lstat(a.Path); err == nil { // one of the user's own
+		if _, err := os.Lstat(s.layout.OnHost(a.Path)); err == nil { // one of the user's own
 			if _, err := s.files.stat(a.Path); err != nil {
 				return err
 			}
