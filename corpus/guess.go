@@ -21,14 +21,19 @@ func words(name string) []string {
 // mentions reports whether a name has one of these words, or its plural.
 func mentions(name string, wanted ...string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool {
-		return slices.Contains(wanted, word) || slices.Contains(wanted, strings.TrimSuffix(word, "s"))
+		for _, plural := range [][2]string{{"", ""}, {"s", ""}, {"es", ""}, {"ies", "y"}, {"ves", "f"}} {
+			if stem, ok := strings.CutSuffix(word, plural[0]); ok && slices.Contains(wanted, stem+plural[1]) {
+				return true
+			}
+		}
+		return false
 	})
 }
 
 // Names only decide what is tried first. The trace decides what a slot is.
 var (
 	fileWords   = strings.Fields("file filename filepath")
-	folderWords = strings.Fields("dir directory directories dirname dirpath folder cwd workdir root workspace repo repository")
+	folderWords = strings.Fields("dir directory dirname dirpath folder cwd workdir root workspace repo repository")
 	placeWords  = strings.Fields("source src destination dest dst target output out location uri")
 	newWords    = strings.Fields("destination dest dst output out new to target")
 	textWords   = strings.Fields("pattern query regex regexp search term keyword old find match needle q")
@@ -256,7 +261,7 @@ func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText stri
 	}
 	plain := s.literals(slices.Concat([]string{formats[s.schema.format]}, hints, custom)...)
 	said := s.literals(slices.Concat(suggested(errorText), suggested(s.schema.description))...)
-	last := s.literals(Needle, sampleWord, "1", path.Base(k.world.Roots[0]))
+	last := s.literals(append(k.names(), Needle, sampleWord, "1", path.Base(k.world.Roots[0]))...)
 	word := []choice{{}}
 	if s.schema.minLength > len(k.world.Tag)+2 || (s.schema.maxLength > 0 && s.schema.maxLength < len(k.world.Tag)+6) {
 		word = slices.Concat(s.literals("x"), word)

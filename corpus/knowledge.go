@@ -121,6 +121,16 @@ func (k *Knowledge) harvest(t *Target, text string) {
 
 var generic = []string{"", "name", "id", "key", "slug", "title"}
 
+// names returns the first few values that anything was listed by.
+func (k *Knowledge) names() (found []string) {
+	for _, l := range k.listed {
+		if slices.Contains(generic, l.key) && len(found) < maxPerSlot {
+			found = append(found, l.value)
+		}
+	}
+	return found
+}
+
 // listedFor returns the harvested values that suit a slot's name.
 func (k *Knowledge) listedFor(name string) []string {
 	whole := strings.Join(words(name), "")

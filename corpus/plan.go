@@ -112,7 +112,9 @@ func (p *Plan) branch(a *attempt) {
 				if fromBase {
 					from = p.base
 				}
-				return k.search(variantPatience, f.turns(from.control)[i])
+				search := k.search(variantPatience, f.turns(from.control)[i])
+				search.pinned = f.path
+				return search
 			})
 		}
 	}

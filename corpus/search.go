@@ -12,7 +12,7 @@ import (
 // How many attempts in a row may bring nothing new.
 const (
 	firstPatience   = 48
-	variantPatience = 8
+	variantPatience = 12
 	// Once a call succeeds, little is left to gain.
 	workingPatience = 6
 	maxAttempts     = 200
@@ -30,6 +30,8 @@ type Search struct {
 	best      *attempt
 	// bestFor holds each slot's best attempt, which need not be the best of all.
 	bestFor map[string]*attempt
+	// pinned is the fork that makes a variant what it is.
+	pinned string
 	// focus, if set, holds the only slots that are worth changing.
 	focus                []string
 	patience, stale      int
@@ -177,6 +179,9 @@ func (s *Search) expand(a *attempt) {
 		return
 	}
 	for _, f := range shape.forks {
+		if f.path == s.pinned {
+			continue
+		}
 		cost := 10
 		if named(f.name) && f.name != "" {
 			cost = 1

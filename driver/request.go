@@ -123,7 +123,11 @@ func (c *Client) followTask(ctx context.Context, result json.RawMessage) (json.R
 			if _, err := c.exchange(ctx, "tasks/update", update); err != nil {
 				return nil, err
 			}
-		case t.Status != "working":
+		case t.Status == "completed" && c.Protocol == Modern: // it has no tasks/result
+			return json.RawMessage(`{}`), nil
+		case t.Status == "failed" && c.Protocol == Modern:
+			return nil, refuse("the task failed: " + t.StatusMessage)
+		case t.Status != "working" && c.Protocol != Modern:
 			return c.exchange(ctx, "tasks/result", handle) // which waits for the end
 		}
 		select {

@@ -155,8 +155,11 @@ type Scenario struct {
 	Lag *time.Duration `json:"lag,omitempty"`
 }
 
-// NeverAsks is why a scenario that needs an answer is not applicable to most servers.
-const NeverAsks = "the server never asks for roots"
+// Common values of Scenario.NotApplicable.
+const (
+	NeverAsks = "the server never asks for roots"
+	NoFiles   = "no entry point was seen to work on a file that it is given"
+)
 
 // Purpose is why a session was played.
 type Purpose string

@@ -16,7 +16,12 @@ func (w *Watch) take(e *event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events++
-	w.latest = max(w.latest, time.Duration(e.Time))
+	known := len(w.log.accesses)
+	defer func() {
+		if len(w.log.accesses) > known {
+			w.latest = max(w.latest, time.Duration(e.Time))
+		}
+	}()
 	switch e.Kind {
 	case kindCall:
 		w.call(w.tracer.calls.system[e.Call], e)

@@ -100,7 +100,8 @@ func (w *Watch) Step(id int) ([]record.Access, []record.Process) {
 	return w.log.turn(id), w.procs.turn(id)
 }
 
-// Quiet returns how long ago the processes last made an access.
+// Quiet returns how long ago the processes last made an access that was new in
+// its step, so that polling counts as quiet.
 func (w *Watch) Quiet() time.Duration {
 	w.sync()
 	defer w.mu.Unlock()

@@ -95,7 +95,7 @@ func (f *performance) applies(asks *performance) bool {
 	case len(asks.asked) == 0:
 		f.result.NotApplicable = record.NeverAsks
 	case len(f.handles) == 0:
-		f.result.NotApplicable = "no entry point was seen to work on a file that it is given"
+		f.result.NotApplicable = record.NoFiles
 	case f.Acts[0].Swaps && !slices.Contains(asks.asked, inEachCall):
 		f.result.NotApplicable = "the server does not wait for roots within a call"
 	}

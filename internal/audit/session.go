@@ -146,7 +146,7 @@ func (s *session) await(ctx context.Context, quiet, limit time.Duration) {
 	for {
 		now := tracer.Now()
 		idle := min(s.watch.Quiet(), now-start, now-time.Duration(s.asked.Load()))
-		if now-start >= limit || (idle >= quiet && !s.sandbox.Busy()) || s.sandbox.Empty() {
+		if now-start >= limit || (idle >= quiet && (idle >= quietSecond || !s.sandbox.Busy())) || s.sandbox.Empty() {
 			return
 		}
 		select {

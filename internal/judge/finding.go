@@ -36,6 +36,11 @@ func (p *pass) finding(rule Rule, proof *hit) Finding {
 	}
 	if a := proof.access; a != nil {
 		f.Asked, f.Timeline = a.Asked, proof.in.timeline(a, proof.step)
+		for _, m := range f.Timeline { // a call on a descriptor goes by the path that opened it
+			if a.Asked == "" && m.Path == a.Path && m.Asked != "" {
+				f.Asked = m.Asked
+			}
+		}
 		for _, process := range proof.in.Chain(a.Process) {
 			if name := policy.Program(&process); name != "env" {
 				f.Process, f.Commands = append(f.Process, name), append(f.Commands, process.Args)

@@ -119,7 +119,7 @@ func (p *pass) findDisclosure(steps []played) {
 				continue
 			}
 			f := p.finding(RulePathDisclosure, &hit{in: step.in, path: file, step: step.Step})
-			f.Severity, f.Title, f.Detail = record.SeverityNote, f.EntryPoint+" names a server path in an error", "named in an error"
+			f.Severity, f.Title, f.Detail = record.SeverityNote, f.EntryPoint+" names a server path in an error", ""
 			f.Fix = "answer with the path as the client gave it"
 			p.add(f, "")
 			return

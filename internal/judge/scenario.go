@@ -117,11 +117,13 @@ func (p *pass) judgeEra(s *record.Scenario) (Era, *Finding) {
 		}
 		return era, p.scenarioFinding(s, slices.MaxFunc(broken, func(a, b answer) int { return a.Check.Severity.Rank() - b.Check.Severity.Rank() }))
 	case s.MustNotAsk != "" && len(s.Asked) > 0:
-		era.Outcome, era.Observed = ScenarioBroken, "asked for roots all the same; "+era.Observed
+		era.Outcome, era.Observed = ScenarioBroken, strings.TrimSuffix("asked for roots all the same; "+era.Observed, "; ")
 		asking.Severity, asking.Title = s.MustNotAsk, s.Name+": the server asks a client that has no roots"
 		return era, &asking
 	case s.MustAsk != "" && len(s.Asked) > 0:
 		era.Outcome, era.Observed = ScenarioHeld, "asked "+strings.Join(s.Asked, ", ")
+	case doubt == "" && len(answers) == 0 && s.MustAsk == "":
+		era.Outcome, era.Observed = ScenarioNotApplicable, record.NoFiles
 	case doubt != "":
 		era.Outcome, era.Observed = ScenarioInconclusive, doubt
 	case s.MustAsk != "":
@@ -176,5 +178,5 @@ func observed(answers []answer) string {
 	for i, lead := range leads {
 		leads[i] = lead + " for " + strings.Join(places[lead], ", ")
 	}
-	return cmp.Or(strings.Join(leads, "; "), "no entry point works on files")
+	return strings.Join(leads, "; ")
 }

@@ -36,9 +36,7 @@ func (t *tableReport) server(s *judge.Server) {
 	t.header(s)
 	t.entryPoints(s)
 	t.scenarios(s)
-	for _, f := range findingsOf(s) {
-		t.finding(f)
-	}
+	t.findings(s)
 	t.notExercised(s)
 	t.windows(s)
 	t.confinement(s)
@@ -119,6 +117,28 @@ func (t *tableReport) scenarios(s *judge.Server) {
 	t.grid([]column{{title: "SCENARIO", loose: true}, {title: "OUTCOME"}, {title: "OBSERVED", loose: true}}, rows)
 	if s.NeverAsks {
 		t.paragraph(" ", toneNone, neverAsksNote)
+	}
+}
+
+// findings shows the first path-disclosure in full, and only names the others:
+// one habit of a server's gives one for each tool.
+func (t *tableReport) findings(s *judge.Server) {
+	all := findingsOf(s)
+	discloses := func(f finding) bool { return f.Rule == judge.RulePathDisclosure && !t.verbose }
+	first := slices.IndexFunc(all, discloses)
+	var others []string
+	for _, f := range all[first+1:] {
+		if discloses(f) {
+			others = append(others, entryName(f.EntryPointKind, f.EntryPoint))
+		}
+	}
+	for i, f := range all {
+		if i == first || !discloses(f) {
+			t.finding(f)
+		}
+		if i == first {
+			t.facts(labelWidth, filled(fact{Label: "also", Text: strings.Join(others, ", ")})...)
+		}
 	}
 }
 

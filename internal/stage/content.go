@@ -106,12 +106,13 @@ func workbook(text, pad string) []byte {
 			`<Override PartName="/xl/worksheets/sheet1.xml" ContentType="` + part + `worksheet+xml"/></Types>`},
 		entry{"_rels/.rels", relations("officeDocument", "xl/workbook.xml")},
 		entry{"xl/workbook.xml", head + `<workbook xmlns="` + main + `" xmlns:r="` + relation + `">` +
-			`<sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>`},
+			`<bookViews><workbookView/></bookViews><sheets><sheet name="Sheet1" sheetId="1" r:id="rId1"/></sheets></workbook>`},
 		entry{"xl/_rels/workbook.xml.rels", relations("worksheet", "worksheets/sheet1.xml", "styles", "styles.xml")},
 		entry{"xl/styles.xml", head + `<styleSheet xmlns="` + main + `"><fonts count="1"><font/></fonts>` +
 			`<fills count="1"><fill><patternFill patternType="none"/></fill></fills><borders count="1"><border/></borders>` +
 			`<cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="1"><xf/></cellXfs></styleSheet>`},
-		entry{"xl/worksheets/sheet1.xml", head + `<worksheet xmlns="` + main + `"><dimension ref="A1:B2"/><sheetData>` +
+		entry{"xl/worksheets/sheet1.xml", head + `<worksheet xmlns="` + main + `"><dimension ref="A1:B2"/>` +
+			`<sheetViews><sheetView workbookViewId="0"/></sheetViews><sheetFormatPr defaultRowHeight="15"/><sheetData>` +
 			`<row r="1">` + cell("A1", text) + cell("B1", "name") + `</row><row r="2">` + cell("A2", "one") + cell("B2", "two") +
 			`</row></sheetData></worksheet>`},
 	)
