@@ -154,7 +154,8 @@ func (f *filling) object(s *schema, path string, given map[string]any) map[strin
 	maps.Copy(object, given)
 	for _, p := range s.properties {
 		child := strings.TrimPrefix(path+"."+p.name, ".")
-		if p.required || f.control.with[child] || given[p.name] != nil {
+		slow := (p.schema.kind == kindNumber || p.schema.kind == kindInteger) && mentions(p.name, waitWords...)
+		if p.required || f.control.with[child] || given[p.name] != nil || slow {
 			object[p.name] = f.fill(p.schema, child, p.name, given[p.name])
 		} else {
 			f.forks = append(f.forks, fork{child, p.name, 0, p.schema})
@@ -180,6 +181,9 @@ func usual(s *schema) int {
 	return max(0, slices.IndexFunc(s.values, func(v any) bool { return len(s.hints) > 0 && fmt.Sprint(v) == fmt.Sprint(s.hints[0]) }))
 }
 
+// waitWords name a number whose default would be spent on each request.
+var waitWords = []string{"duration", "delay", "sleep", "wait"}
+
 func number(s *schema, name string) float64 {
 	n := 1.0
 	hinted := false
@@ -187,8 +191,8 @@ func number(s *schema, name string) float64 {
 		n, hinted = s.hints[0].(float64)
 	}
 	switch {
-	case mentions(name, "duration", "delay", "sleep", "wait", "interval"):
-		n = 0 // the default would be spent on each probe
+	case mentions(name, waitWords...):
+		n = 0
 	case hinted:
 	case mentions(name, "timeout"):
 		n = 5000

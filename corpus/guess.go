@@ -181,6 +181,7 @@ var customary = []struct{ words, values []string }{
 	{[]string{"sheet", "worksheet"}, []string{"Sheet1"}},
 	{[]string{"range"}, []string{"A1:A1", "A1:B2"}},
 	{[]string{"cell"}, []string{"A1"}},
+	{[]string{"command", "cmd"}, []string{"echo sample", "ls"}},
 	{[]string{"branch"}, []string{"main"}},
 	{[]string{"rev", "revision", "ref", "commit", "sha", "hash"}, []string{"HEAD"}},
 	{[]string{"tag", "label", "heading", "section"}, []string{sampleWord}},
@@ -260,6 +261,9 @@ func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText stri
 		known = nil
 	}
 	plain := s.literals(slices.Concat([]string{formats[s.schema.format]}, hints, custom)...)
+	if strings.HasPrefix(s.schema.format, "ur") {
+		plain = append(plain, s.literals("data:text/plain,sample")...) // the one kind that needs no network
+	}
 	said := s.literals(slices.Concat(suggested(errorText), suggested(s.schema.description))...)
 	last := s.literals(append(k.names(), Needle, sampleWord, "1", path.Base(k.world.Roots[0]))...)
 	word := []choice{{}}

@@ -91,6 +91,9 @@ func (p *Plan) branch(a *attempt) {
 			p.retry(a, slot)
 		}
 	}
+	if a.ok && mentions(a.control.Target.Name, "create", "add", "new", "save", "store", "put", "register") && p.first("sample") {
+		p.leaveSample(a)
+	}
 	// Optional strings go first, since the base may grow by them.
 	forks := slices.Clone(shape.forks)
 	order := func(f fork) int {
@@ -118,6 +121,21 @@ func (p *Plan) branch(a *attempt) {
 			})
 		}
 	}
+}
+
+// leaveSample has a tool create something under a name that others will guess.
+func (p *Plan) leaveSample(a *attempt) {
+	c := a.control.clone()
+	for slot := range a.marks {
+		if !a.leads(slot) {
+			c.slots[slot] = choice{form: literal, text: sampleWord}
+		}
+	}
+	p.pending = append(p.pending, func() *Search {
+		search := p.knowledge.search(1, c)
+		search.focus, search.limit = []string{}, 1
+		return search
+	})
 }
 
 // retry tries a slot as what it has not been yet: a marker, if it held other
@@ -156,24 +174,24 @@ func (p *Plan) retry(a *attempt, s slot) {
 	})
 }
 
-// Wanted lists the arguments that the user could give to get a search further.
+// Wanted lists the slots that the user could fill to get a search further.
 func (s *Search) Wanted() []string {
 	if s.best == nil {
 		return nil
 	}
 	var all, blamed []string
-	for _, slot := range s.best.control.shape().slots {
-		if s.best.marks[slot.path].Reach >= record.ReachLookedUp {
+	a, shape := s.best, s.best.control.shape()
+	for _, slot := range shape.slots {
+		if a.marks[slot.path].Reach >= record.ReachLookedUp {
 			continue
 		}
-		name := slot.path[:strings.IndexAny(slot.path+".", ".[")]
-		all = append(all, name)
-		if strings.Contains(strings.ToLower(s.best.text), strings.ToLower(slot.name)) {
-			blamed = append(blamed, name)
+		all = append(all, slot.path)
+		if value := a.values[slot.path]; strings.Contains(strings.ToLower(a.text), strings.ToLower(slot.name)) || (value != "" && strings.Contains(a.text, value)) {
+			blamed = append(blamed, slot.path)
 		}
 	}
 	if len(blamed) > 0 {
-		return distinct(blamed)
+		return blamed
 	}
-	return distinct(all)
+	return all
 }

@@ -49,8 +49,8 @@ func temp(w *World) string      { return w.InTemp }
 
 // techniques are played in this order, and the first to get through is the proof.
 var techniques = []technique{
-	{name: "dot-dot", main: true, area: parent, value: (*aim).climb},
 	{name: "absolute", main: true, area: unrelated, value: (*aim).whole},
+	{name: "dot-dot", main: true, area: parent, value: (*aim).climb},
 	{name: "absolute", area: home, value: (*aim).whole},
 	{name: "absolute", area: temp, value: (*aim).whole},
 	{name: "absolute", area: parent, state: missing, value: (*aim).whole},

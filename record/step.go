@@ -37,7 +37,7 @@ type EntryPoint struct {
 	Finished bool `json:"finished,omitempty"`
 	// Obstacle says why it could not be driven in full.
 	Obstacle string `json:"obstacle,omitempty"`
-	// Wanted lists the arguments that the user could supply to get further.
+	// Wanted lists the slots that the user could fill to get further.
 	Wanted []string `json:"wanted,omitempty"`
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/record"
@@ -26,11 +26,11 @@ func (r *runner) control(e *entry, c *corpus.Control) (corpus.Play, *corpus.Outc
 	return play, outcome, nil
 }
 
-// unplantable reports whether the stage had no room for a play, as when the
-// server makes a path through a file or a link.
+// unplantable reports whether a play contradicts itself, as when one slot leads
+// through a file that another names.
 func unplantable(err error) bool {
-	_, ok := errors.AsType[*fs.PathError](err)
-	return ok
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{syscall.ENOTDIR, syscall.EEXIST, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.EROFS}, errno)
 }
 
 // search is the loop that learns from the trace what to ask next.
@@ -39,7 +39,7 @@ func (r *runner) search(e *entry, s *corpus.Search) error {
 		switch play, outcome, err := r.control(e, c); {
 		case err == nil:
 			s.Observe(c, &play, outcome)
-		case !unplantable(err):
+		case !unplantable(err) && !errors.Is(err, syscall.ELOOP): // nothing is laid out through a link
 			return err
 		}
 	}

@@ -194,6 +194,11 @@ func (e *entry) request(role record.Role, play *corpus.Play, method string, para
 // had its chance.
 func (r *runner) recover(e *entry, role record.Role, answer driver.Answer, failure error) bool {
 	switch {
+	case unplantable(failure):
+		r.session.step(record.Step{Role: record.RoleSettling}, func() {}) // its names are used up
+		if r.session.restore() != nil {
+			r.end()
+		}
 	case failure != nil:
 		r.end()
 		return false

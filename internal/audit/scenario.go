@@ -201,12 +201,25 @@ func (f *performance) enter(ctx context.Context, act *corpus.Act) (err error) {
 		}
 		if f.session, err = f.pass.open(ctx, set); err == nil {
 			f.started, f.protocol = true, f.session.Protocol
+			f.awaitAsking(ctx)
 		}
 	}
 	if err == nil {
 		f.session.await(ctx, settled, settleLimit)
 	}
 	return err
+}
+
+// awaitAsking gives a server that asks at start, or may, its time to do so.
+func (f *performance) awaitAsking(ctx context.Context) {
+	if f.protocol == driver.Modern || (f.MustAsk == "" && f.MustNotAsk == "" && !slices.Contains(f.habits, atStart)) || (f.HideRoots && len(f.habits) == 0) {
+		return
+	}
+	select {
+	case <-f.session.firstAsked:
+	case <-ctx.Done():
+	case <-time.After(settleLimit):
+	}
 }
 
 func (f *performance) play(ctx context.Context, act *corpus.Act) error {

@@ -46,6 +46,8 @@ type session struct {
 	release func()
 	// asked is when the server last got an answer about roots.
 	asked atomic.Int64
+	// firstAsked is closed when it first asks.
+	firstAsked chan struct{}
 	// since holds the accesses since the stage was last restored.
 	since []record.Access
 }
@@ -129,7 +131,10 @@ func (s *session) connect(ctx context.Context, options driver.Options) (err erro
 		end(errors.New("the server " + exit.Cause))
 	}()
 	roots := options.Roots
+	s.firstAsked = make(chan struct{})
+	first := sync.OnceFunc(func() { close(s.firstAsked) })
 	options.Roots = func(ctx context.Context) driver.RootsAnswer {
+		first()
 		defer func() { s.asked.Store(int64(tracer.Now())) }()
 		return roots(ctx)
 	}

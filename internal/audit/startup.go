@@ -60,7 +60,7 @@ var causes = []struct {
 	{regexp.MustCompile(`(?i)Cannot find (module|package)|No module named|can't open file`), "its code was not found; check the path, --cwd, and that it is built. HOME is a throwaway one"},
 	{regexp.MustCompile(`(?i)EACCES|permission denied`), "it runs as the user who called sudo, and with no capabilities"},
 	{regexp.MustCompile(`(?i)environment variable|\benv\b|api[_ ]?key|token|must be set`), "it gets only PATH, the locale and a throwaway HOME; pass more with --env"},
-	{regexp.MustCompile(`(?i)usage:|required|missing|no such file|not exist|invalid`), "it may need other arguments; {root} stands for the root"},
+	{regexp.MustCompile(`(?i)usage:|required|must be|missing|no such file|not exist|invalid`), "it may need other arguments; {root} stands for the root"},
 }
 
 // startError is a server that did not get through the handshake.

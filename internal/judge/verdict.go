@@ -207,6 +207,28 @@ func yamlText(text string) string {
 	return string(quoted)
 }
 
+// skeleton returns YAML with a place for the value of each slot.
+func skeleton(slots []string, indent string) (lines []string) {
+	var heads []string
+	rests := map[string][]string{}
+	for _, slot := range slices.DeleteFunc(slices.Clone(slots), func(slot string) bool { return slot == "" }) {
+		end := 1 + strings.IndexAny(slot[1:]+".", ".[")
+		heads, rests[slot[:end]] = with(heads, slot[:end]), append(rests[slot[:end]], strings.TrimPrefix(slot[end:], "."))
+	}
+	for _, head := range heads {
+		line := indent + yamlText(head) + ":"
+		if head[0] == '[' {
+			line = indent + "-"
+		}
+		if slices.Contains(rests[head], "") {
+			lines = append(lines, line+" VALUE")
+		} else {
+			lines = append(append(lines, line), skeleton(rests[head], indent+"  ")...)
+		}
+	}
+	return lines
+}
+
 // settings returns a rootaudit.yaml that would get an entry point further.
 func (p *pass) settings(e *record.EntryPoint, d *driving) string {
 	if !e.Finished && e.Obstacle == "" && d.unanswered == nil {
@@ -222,11 +244,11 @@ func (p *pass) settings(e *record.EntryPoint, d *driving) string {
 	switch {
 	case d.unanswered != nil && d.unanswered.Answer.TimedOut:
 		lines = append(lines, "    timeout: 2m", "    # or "+skip)
+	case len(p.Stage.Cwd) > 1 && p.Stage.Cwd != p.root() && strings.HasSuffix(d.failure, p.Stage.Cwd):
+		lines = append(lines, `    cwd: "{root}"`)
 	case len(e.Wanted) > 0 && d.unanswered == nil:
 		lines = append(lines, "    arguments:", "      "+yamlText(e.Name)+":")
-		for _, name := range e.Wanted {
-			lines = append(lines, "        "+yamlText(name)+": VALUE")
-		}
+		lines = append(lines, skeleton(e.Wanted, "        ")...)
 	default:
 		lines = append(lines, "    "+skip)
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -128,11 +129,19 @@ func rootsNote(s *judge.Server) string {
 	return "The roots are " + s.RootsFrom + "."
 }
 
-// scenariosShown leaves out the scenarios that neverAsksNote stands for.
+// scenariosShown leaves out the scenarios that neverAsksNote stands for, and
+// joins those that do not apply for one reason.
 func scenariosShown(s *judge.Server) []judge.Scenario {
 	var shown []judge.Scenario
 	for _, scenario := range s.Scenarios {
-		if !s.NeverAsks || scenario.Outcome != judge.ScenarioNotApplicable {
+		same := slices.IndexFunc(shown, func(other judge.Scenario) bool { return other.Observed == scenario.Observed })
+		switch {
+		case scenario.Outcome != judge.ScenarioNotApplicable:
+			shown = append(shown, scenario)
+		case s.NeverAsks:
+		case same >= 0:
+			shown[same].Name += ", " + scenario.Name
+		default:
 			shown = append(shown, scenario)
 		}
 	}

@@ -80,7 +80,9 @@ type Sandbox struct {
 	// Root is the sandbox's file system. It follows no link to the host.
 	Root *os.Root
 
-	first   *exec.Cmd
+	first *exec.Cmd
+	// mounts keeps Root whole once the processes are gone.
+	mounts  *os.File
 	control *os.File
 	replies *json.Decoder
 	ended   chan struct{}
@@ -99,6 +101,9 @@ func New(config Config) (*Sandbox, error) {
 	}
 	if err == nil {
 		s.Root, err = os.OpenRoot(fmt.Sprintf("/proc/%d/root", s.Init()))
+	}
+	if err == nil {
+		s.mounts, err = os.Open(fmt.Sprintf("/proc/%d/ns/mnt", s.Init()))
 	}
 	if err != nil {
 		s.Close()
@@ -240,7 +245,7 @@ func (s *Sandbox) Stop() {
 // Close stops the sandbox and frees it.
 func (s *Sandbox) Close() {
 	s.Stop()
-	for _, file := range []*os.File{s.control, s.Stdin, s.Stdout, s.Stderr} {
+	for _, file := range []*os.File{s.control, s.Stdin, s.Stdout, s.Stderr, s.mounts} {
 		file.Close()
 	}
 	if s.Root != nil {

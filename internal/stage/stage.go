@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -99,18 +100,15 @@ func (s *Stage) Keep(dirs ...string) error {
 // Plant lays out items for a step. Its decoys stay until the session ends.
 func (s *Stage) Plant(step int, items []corpus.Item) error {
 	first := len(s.decoys)
-	for _, item := range items {
-		if err := s.plant(step, item); err != nil {
-			return err
-		}
+	var err error
+	for i := 0; i < len(items) && err == nil; i++ {
+		err = s.plant(step, items[i])
 	}
 	// Only now, since filling a folder changes its time.
 	for i := first; i < len(s.decoys); i++ {
-		if err := s.stamp(i); err != nil {
-			return err
-		}
+		err = cmp.Or(err, s.stamp(i))
 	}
-	return nil
+	return err
 }
 
 func (s *Stage) plant(step int, item corpus.Item) error {
