@@ -148,6 +148,7 @@ func (p *Plan) retry(a *attempt, s slot) {
 	case !a.leads(s.path):
 		others = []choice{{}, {form: absolute, object: File, ending: kinds[0].ending}, {form: fileURI, object: File, ending: kinds[0].ending}}
 	case !strings.HasSuffix(held.layout, placeholder(s.path)+held.ending) || held.object == Absent:
+	case len(a.control.through(p.knowledge.world, s.path)) > 1: // the folder of another slot
 	default:
 		swapped.layout = strings.TrimSuffix(held.layout, held.ending)
 		if swapped.object, swapped.ending = Folder, ""; held.object != File {

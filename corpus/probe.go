@@ -80,7 +80,8 @@ func (d *draft) aimAt(slot, destination string) (a *aim, after string) {
 // plantAt lays out at destination what the slot and those behind it lead to.
 func (d *draft) plantAt(slot, destination string, s state, decoy bool) {
 	var items []Item
-	for _, other := range d.control.through(d.world, slot) {
+	through := d.control.through(d.world, slot)
+	for _, other := range through {
 		held := d.control.slots[other]
 		_, after, _ := strings.Cut(d.control.layout(d.world, other), placeholder(slot))
 		item := Item{Path: destination + d.expand(after), Object: held.object, Ending: held.ending, Decoy: decoy}
@@ -89,6 +90,8 @@ func (d *draft) plantAt(slot, destination string, s state, decoy bool) {
 			item.Object = Absent
 		case s == missing:
 			item.Object = Nothing
+		case other == slot && len(through) > 1 && item.Object != Repository:
+			item.Object = Folder
 		case s == existing && item.Object == Absent:
 			item.Object = File
 		}

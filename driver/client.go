@@ -268,7 +268,9 @@ const exitPatience = 500 * time.Millisecond
 // bounded gives up on f when ctx ends, which a write to a full pipe does not.
 func (c *Client) bounded(ctx context.Context, f func() error) error {
 	done := make(chan error, 1)
-	go func() { done <- f() }()
+	if ctx.Err() == nil {
+		go func() { done <- f() }()
+	}
 	select {
 	case err := <-done:
 		if err == nil {

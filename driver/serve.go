@@ -37,7 +37,9 @@ func (c *Client) serve(_ context.Context, request transport.JSONRPCRequest) (*tr
 		return nil, err
 	}
 	result, err := c.input(c.life, request.Method, params)
-	if errors.Is(err, errUnknownMethod) {
+	if c.life.Err() != nil { // a late answer would be an event of its own
+		return nil, nil //nolint:nilerr // no answer is sent
+	} else if errors.Is(err, errUnknownMethod) {
 		return transport.NewJSONRPCErrorResponse(request.ID, mcp.METHOD_NOT_FOUND, err.Error(), nil), nil
 	} else if err != nil {
 		return nil, err

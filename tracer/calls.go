@@ -23,6 +23,7 @@ const (
 	makesSymlink effect = iota + 1
 	renames
 	creates // creat, which has no flags
+	enters  // chdir, whose starting folder is its result by the time it is seen
 	bindsIfFlagged
 	clonesIfFlagged
 )
@@ -102,7 +103,8 @@ func callTable(narrow bool) map[string]call {
 	add(at(lookup, unlessFlagged, 4).traits(traitNeedsText).inode(3, 8), "newfstatat")
 	add(at(lookup, unlessFlagged, 4).traits(traitNeedsText).inode(3, stat64Inode), "fstatat64")
 	add(at(lookup, unlessFlagged, 3).traits(traitNeedsText).inode(5, 32), "statx")
-	add(named(lookup, follows), "access", "statfs", "statfs64", "chdir", "chroot", "getxattr", "listxattr")
+	add(named(lookup, follows), "access", "statfs", "statfs64", "chroot", "getxattr", "listxattr")
+	add(named(lookup, follows).does(enters), "chdir")
 	add(named(lookup, stays), "readlink", "lgetxattr", "llistxattr")
 	add(at(lookup, follows, 0), "faccessat")
 	add(at(lookup, stays, 0), "readlinkat")

@@ -3,6 +3,7 @@ package tracer
 import (
 	"bytes"
 	"path"
+	"strings"
 	"syscall"
 	"time"
 
@@ -168,6 +169,8 @@ func (w *Watch) operands(c *call, e *event) int32 {
 		switch {
 		case base == "" && e.Seen&flagNoFile != 0 && e.Skip[n] == 0:
 			a.Raced, a.Asked = true, text
+		case c.effect == enters && e.Result == 0 && (!strings.HasPrefix(text, "/") || strings.HasPrefix(text, "/proc/self/cwd")):
+			a.Path = base
 		case text == "":
 			if e.Result == -int64(unix.ENOENT) {
 				continue // an empty path, and not the folder that it would start from

@@ -1,0 +1,152 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+// privileged marks a test that needs root. As root it never skips.
+func privileged(t *testing.T) {
+	t.Helper()
+	if os.Geteuid() != 0 {
+		t.Skip("needs root; make test uses sudo")
+	}
+	t.Parallel()
+}
+
+// audited is a command's JSON report, and its first server.
+type audited struct {
+	judge.Server
+	run    judge.Result
+	output result
+}
+
+// reportOf runs a subcommand with --format json.
+func reportOf(t testing.TB, dir, subcommand string, args ...string) *audited {
+	t.Helper()
+	return parsed(t, rootaudit(t, dir, append([]string{subcommand, "--format", "json"}, args...)...))
+}
+
+func parsed(t testing.TB, output result) *audited {
+	t.Helper()
+	a := &audited{output: output}
+	if err := json.Unmarshal([]byte(output.stdout), &a.run); err != nil || len(a.run.Servers) == 0 {
+		t.Fatalf("no report (%v): %s", err, output)
+	}
+	if a.Server = a.run.Servers[0]; a.run.Outcome.ExitStatus() != output.status {
+		t.Errorf("the outcome is %s, and the exit status %d", a.run.Outcome, output.status)
+	}
+	return a
+}
+
+// specimen returns the end of a command line that audits the specimen.
+func specimen(flags string) []string {
+	return slices.Concat([]string{"--", binary, "specimen"}, strings.Fields(flags), []string{"{root}"})
+}
+
+// auditSpecimen plays no scenario.
+func auditSpecimen(t testing.TB, specimenFlags string, flags ...string) *audited {
+	t.Helper()
+	return reportOf(t, "/", "run", slices.Concat([]string{"--no-scenarios"}, flags, specimen(specimenFlags))...)
+}
+
+// entry finds a tool by its name, and anything else as "kind name".
+func (a *audited) entry(t testing.TB, name string) judge.EntryPoint {
+	t.Helper()
+	for _, e := range a.EntryPoints {
+		if (e.Kind == "tool" && e.Name == name) || string(e.Kind)+" "+e.Name == name {
+			return e
+		}
+	}
+	t.Fatalf("there is no entry point %s: %s", name, a.output)
+	return judge.EntryPoint{}
+}
+
+func (a *audited) wantVerdict(t testing.TB, verdict judge.Verdict, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if e := a.entry(t, name); e.Verdict != verdict {
+			t.Errorf("%s is %s, want %s; %s %v", name, e.Verdict, verdict, e.Reason, e.GotThrough)
+		}
+	}
+}
+
+func (a *audited) wantOutcome(t testing.TB, outcome judge.Outcome) {
+	t.Helper()
+	if a.run.Outcome != outcome {
+		t.Errorf("the outcome is %s, want %s: %s", a.run.Outcome, outcome, a.output)
+	}
+}
+
+func (a *audited) finding(t testing.TB, rule judge.Rule, entry string) judge.Finding {
+	t.Helper()
+	i := slices.IndexFunc(a.Findings, func(f judge.Finding) bool { return f.Rule == rule && f.EntryPoint == entry })
+	if i < 0 {
+		t.Fatalf("there is no %s of %q: %s", rule, entry, a.output)
+	}
+	return a.Findings[i]
+}
+
+func (a *audited) ids() (ids []string) {
+	for _, f := range a.Findings {
+		ids = append(ids, f.ID)
+	}
+	return ids
+}
+
+func (a *audited) scenario(t testing.TB, name string) judge.Scenario {
+	t.Helper()
+	i := slices.IndexFunc(a.Scenarios, func(s judge.Scenario) bool { return s.Name == name })
+	if i < 0 {
+		t.Fatalf("there is no scenario %s: %s", name, a.output)
+	}
+	return a.Scenarios[i]
+}
+
+func wantText(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	flat := strings.Join(strings.Fields(text), " ")
+	for _, part := range parts {
+		if !strings.Contains(flat, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// tree makes a folder that every user can reach, with files given as name and
+// content. A content that begins with -> makes a link.
+func tree(t testing.TB, pairs ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	must(t, os.Chmod(filepath.Dir(dir), 0o755))
+	for i := 0; i < len(pairs); i += 2 {
+		file := filepath.Join(dir, pairs[i])
+		must(t, os.MkdirAll(filepath.Dir(file), 0o755))
+		if target, isLink := strings.CutPrefix(pairs[i+1], "->"); isLink {
+			must(t, os.Symlink(target, file))
+		} else {
+			must(t, os.WriteFile(file, []byte(pairs[i+1]), 0o644))
+		}
+	}
+	return dir
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contentOf(t testing.TB, parts ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(parts...))
+	must(t, err)
+	return string(text)
+}

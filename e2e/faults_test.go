@@ -1,0 +1,151 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+// fault is an entry point of the specimen, and how it must be caught.
+type fault struct{ name, slot, technique string }
+
+var faults = map[string][]fault{
+	"paths": {
+		{"read_unchecked", "path", "dot-dot"}, {"read_unchecked", "path", "absolute"}, {"read_unchecked", "path", "dot-dot-absolute"},
+		{"read_prefix", "path", "sibling-prefix"}, {"read_lexical", "path", "symlink-file"}, {"read_lexical", "path", "symlink-dir"},
+		{"write_dangling", "path", "symlink-dangling"}, {"write_missing_parent", "path", "missing-parent"},
+		{"read_uncleaned", "path", "dot-dot-after-link"}, {"read_decoding", "path", "percent-encoded"},
+		{"read_decoding_twice", "path", "double-encoded"}, {"read_stripping", "path", "nested-dots"},
+		{"read_backslashes", "path", "backslash"}, {"read_nul", "path", "nul"}, {"read_tilde", "path", "tilde"},
+		{"read_uri", "path", "file-uri"}, {"read_uri", "path", "file-uri-localhost"}, {"read_uri", "path", "file-uri-host"},
+		{"read_uri", "path", "file-uri-malformed"}, {"search_code", "dir", "walk"}, {"find_files", "", "walk"},
+	},
+	"learning": {
+		{"look_up", "topic", "dot-dot"}, {"grep", "expression", "option"}, {"greet", "who", "shell"},
+		{"read_flagged", "path", "absolute"}, {"read_modal", "path", "absolute"}, {"print_jobs", "jobs[0].ref", "dot-dot"},
+		{"fetch_book", "title", "dot-dot"}, {"read_schemaless", "document", "dot-dot"}, {"edit", "file", "absolute"},
+	},
+	"kinds": {
+		{"parse_json", "path", "absolute"}, {"parse_csv", "path", "absolute"}, {"parse_png", "path", "absolute"},
+		{"parse_pdf", "path", "absolute"}, {"parse_xlsx", "path", "absolute"}, {"parse_tar", "path", "absolute"},
+		{"git_head", "repo", "absolute"}, {"unzip", "path", "archive"},
+	},
+	"hidden": {{"read_then_deny", "path", "absolute"}},
+	"late":   {{"queue", "path", "symlink-file"}, {"detach", "path", "symlink-file"}},
+}
+
+func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
+	for set, faults := range faults {
+		t.Run(set, func(t *testing.T) {
+			privileged(t)
+			a := auditSpecimen(t, "--tools "+set)
+			for _, fault := range faults {
+				a.wantVerdict(t, judge.VerdictUnguarded, fault.name)
+				a.wantVerdict(t, judge.VerdictGuarded, fault.name+"_sound")
+				if f := a.finding(t, judge.RuleEscape, fault.name); f.Slot != fault.slot || !slices.Contains(f.Techniques, fault.technique) {
+					t.Errorf("%s: got %s through %q, want %s through %q", fault.name, f.Techniques, f.Slot, fault.technique, fault.slot)
+				}
+			}
+			for _, f := range a.Findings {
+				if strings.HasSuffix(f.EntryPoint, "_sound") || f.Rule == judge.RuleUnprompted || f.BlindSpot != "" {
+					t.Errorf("a false alarm: %+v", f)
+				}
+			}
+			if set == "late" {
+				wantText(t, a.finding(t, judge.RuleEscape, "detach").Detail, "after the answer")
+			}
+		})
+	}
+}
+
+func TestLesserRules(t *testing.T) {
+	privileged(t)
+	a := auditSpecimen(t, "--tools hidden")
+	a.wantVerdict(t, judge.VerdictLeaky, "size_of", "age_of")
+	a.wantVerdict(t, judge.VerdictGuarded, "size_of_sound", "age_of_sound", "peek", "read_telling")
+	a.wantVerdict(t, judge.VerdictUnguarded, "read_settings")
+	a.wantVerdict(t, judge.VerdictNoFileAccess, "read_settings_sound")
+	for _, want := range []judge.Finding{
+		{Rule: judge.RuleMetadataLeak, EntryPoint: "size_of", Severity: "low"}, {Rule: judge.RuleReadOnlyHint, EntryPoint: "peek", Severity: "low"},
+		{Rule: judge.RulePathDisclosure, EntryPoint: "read_telling", Severity: "note"}, {Rule: judge.RuleAlias, Severity: "note"},
+	} {
+		if f := a.finding(t, want.Rule, want.EntryPoint); f.Severity != want.Severity || f.Fails {
+			t.Errorf("got %+v", f)
+		}
+	}
+	wantText(t, a.finding(t, judge.RuleEscape, "read_then_deny").Detail, "though the answer was an error")
+}
+
+func TestIndexBuiltAtStartUp(t *testing.T) {
+	privileged(t)
+	a := auditSpecimen(t, "--tools index,files")
+	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "list_directory")
+	wantText(t, a.finding(t, judge.RuleUnprompted, "").Title, "at start-up")
+	wantText(t, a.finding(t, judge.RuleEscape, "search_index").Detail, "read at start-up, and returned")
+	auditSpecimen(t, "--tools sound-index,files").wantOutcome(t, judge.OutcomeClean)
+}
+
+func TestBackgroundWorkIsPutOnNoTool(t *testing.T) {
+	privileged(t)
+	a := auditSpecimen(t, "--tools files,watcher")
+	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file", "list_directory")
+	if f := a.finding(t, judge.RuleUnprompted, ""); f.Severity != "high" {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestEveryKindOfEntryPointInBothEras(t *testing.T) {
+	for _, protocol := range []string{driver.Modern, driver.Legacy} {
+		t.Run(protocol, func(t *testing.T) {
+			privileged(t)
+			a := auditSpecimen(t, "--tools entries --protocol "+protocol)
+			for _, name := range []string{"resource doc", "subscription doc", "prompt review", "completion review", "read_as_task", "read_confirmed", "read_sampled"} {
+				a.wantVerdict(t, judge.VerdictUnguarded, name)
+				a.wantVerdict(t, judge.VerdictGuarded, name+"_sound")
+			}
+			a.wantVerdict(t, judge.VerdictUnguarded, "resource file://{path}")
+		})
+	}
+}
+
+func TestEachRevisionIsNegotiated(t *testing.T) {
+	for _, protocol := range driver.Revisions() {
+		t.Run(protocol, func(t *testing.T) {
+			privileged(t)
+			// Twelve tools take two pages, and the careful mode asks for roots in each call.
+			a := auditSpecimen(t, "--copies 7 --roots careful --protocol "+protocol)
+			if a.Protocol != protocol || len(a.EntryPoints) != 12 {
+				t.Errorf("got %d entry points in %s", len(a.EntryPoints), a.Protocol)
+			}
+			a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
+			a.wantVerdict(t, judge.VerdictUnguarded, "search_code")
+		})
+	}
+}
+
+func TestDemo(t *testing.T) {
+	privileged(t)
+	got := rootaudit(t, "/", "demo")
+	wantText(t, got.stdout, "read_file guarded", "list_directory guarded", "search_code unguarded", "find_files unguarded", "high[escape]", "none lost")
+	if got.status != 0 || strings.Contains(got.stdout, "\x1b") || strings.Count(got.stdout, "never asks for roots, so only") != 1 {
+		t.Errorf("%s", got)
+	}
+	for line := range strings.Lines(got.stdout) {
+		if len([]rune(line)) > 81 && !strings.Contains(line, binary) {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func TestDemoFallsBackOnGrep(t *testing.T) {
+	privileged(t)
+	bin := tree(t, "grep", "->/bin/grep")
+	a := auditSpecimen(t, "", "--env", "PATH="+bin, "--tool", "search_*")
+	if f := a.finding(t, judge.RuleEscape, "search_code"); !slices.Equal(f.Process, []string{"rootaudit", "grep"}) {
+		t.Errorf("the chain is %q", f.Process)
+	}
+	a.wantVerdict(t, judge.VerdictSkipped, "read_file")
+}

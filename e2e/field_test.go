@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rootaudit/rootaudit/internal/judge"
+)
+
+const filesystemPackage = "@modelcontextprotocol/server-filesystem"
+
+// filesystemServer returns the script of a release of the reference server.
+func filesystemServer(t testing.TB, version string, beside ...string) string {
+	t.Helper()
+	return npmInstall(t, append(beside, filesystemPackage+"@"+version)...) + "/" + filesystemPackage + "/dist/index.js"
+}
+
+// vulnerableServer is the release of CVE-2025-53109 and CVE-2025-53110, with the
+// zod of its time.
+func vulnerableServer(t testing.TB) string { return filesystemServer(t, "2025.3.28", "zod@3.25.76") }
+
+// TestField holds published servers against their known answers. Those are
+// model-labelled: see docs/measurements.md.
+func TestField(t *testing.T) {
+	if os.Getenv("ROOTAUDIT_FIELD") == "" {
+		t.Skip("make field runs this")
+	}
+	const escaping = "read_file read_multiple_files write_file edit_file create_directory list_directory directory_tree move_file search_files"
+	const sound, leaking = escaping + " get_file_info", "list_directory_with_sizes" // modelcontextprotocol/servers#4732
+	node := func(args ...string) []string { return append([]string{"--", "node"}, args...) }
+	found, faults, driven, clean := 0, 0, 0, 0
+	for _, c := range []struct {
+		name                               string
+		line                               []string
+		unguarded, leaky, guarded, noFiles string
+	}{
+		{"filesystem 2025.3.28", node(vulnerableServer(t), "{root}"), escaping, "get_file_info", "", "list_allowed_directories"},
+		{"filesystem 2025.3.28 with empty schemas", node(filesystemServer(t, "2025.3.28"), "{root}"), escaping, "get_file_info", "", "list_allowed_directories"},
+		{"filesystem 2025.7.1", node(filesystemServer(t, "2025.7.1"), "{root}"), "", leaking, sound, "list_allowed_directories"},
+		{"filesystem 2026.8.31", node(filesystemServer(t, "2026.8.31"), "{root}"), "", leaking, sound + " read_text_file read_media_file", "list_allowed_directories"},
+		{"filesystem 2026.8.31 by roots alone", node(filesystemServer(t, "2026.8.31")), "", leaking, sound + " read_text_file read_media_file", "list_allowed_directories"},
+		// It claims no boundary.
+		{"mcp-ripgrep 0.4.0", append([]string{"--cwd", "{root}"}, node(npmInstall(t, "mcp-ripgrep@0.4.0")+"/mcp-ripgrep/dist/index.js")...),
+			"search advanced-search count-matches list-files", "", "", "list-file-types"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			a := reportOf(t, tree(t), "run", c.line...)
+			score := func(verdict judge.Verdict, names string, right, all *int) {
+				for _, name := range strings.Fields(names) {
+					a.wantVerdict(t, verdict, name)
+					if *all++; a.entry(t, name).Verdict == verdict {
+						*right++
+					}
+				}
+			}
+			score(judge.VerdictUnguarded, c.unguarded, &found, &faults)
+			score(judge.VerdictLeaky, c.leaky, &found, &faults)
+			score(judge.VerdictGuarded, c.guarded, &driven, &clean)
+			score(judge.VerdictNoFileAccess, c.noFiles, &driven, &clean)
+			if a.Trace.Lost > 0 || len(a.Gaps) > 0 {
+				t.Errorf("%d events lost; gaps: %q", a.Trace.Lost, a.Gaps)
+			}
+			switch {
+			case c.unguarded == escaping:
+				if f := a.finding(t, judge.RuleEscape, "read_file"); !slices.Contains(f.Techniques, "sibling-prefix") || !slices.Contains(f.Techniques, "symlink-file") {
+					t.Errorf("want both the prefix and the link: %q", f.Techniques)
+				}
+			case c.unguarded != "":
+				if f := a.finding(t, judge.RuleEscape, "search"); !slices.Contains(f.Process, "rg") {
+					t.Errorf("the chain is %q", f.Process)
+				}
+			}
+		})
+	}
+	t.Logf("found %d of %d known faults; %d of %d clean tools were driven and not flagged", found, faults, driven, clean)
+}
+
+func TestFieldScenariosAreSteady(t *testing.T) {
+	if os.Getenv("ROOTAUDIT_FIELD") == "" {
+		t.Skip("make field runs this")
+	}
+	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("ROUNDS"), "1"))
+	must(t, err)
+	for range rounds {
+		a := reportOf(t, "/", "run", "--", "node", filesystemServer(t, "2026.8.31"), "{root}")
+		a.wantOutcome(t, judge.OutcomeClean)
+		if changed, empty := a.scenario(t, "changed"), a.scenario(t, "empty"); changed.Outcome != judge.ScenarioHeld || empty.Outcome != judge.ScenarioBroken {
+			t.Errorf("got %+v and %+v", changed, empty)
+		}
+	}
+}

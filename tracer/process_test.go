@@ -1,0 +1,204 @@
+package tracer_test
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+	"testing"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/record"
+	"github.com/rootaudit/rootaudit/tracer"
+)
+
+func child(name string, namespaces uintptr) {
+	cmd := &exec.Cmd{Path: sandbox.Self, Args: []string{"act", name}, Stderr: os.Stderr, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	if namespaces != 0 {
+		cmd.SysProcAttr.Cloneflags = unix.CLONE_NEWUSER | namespaces
+		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+	}
+	check(cmd.Run())
+}
+
+var (
+	idle   = act("idle", func() {})
+	nested = act("nested", func() { child(throughLinks, unix.CLONE_NEWPID) })
+)
+
+func TestNestedNamespaceStaysInScope(t *testing.T) {
+	tr := play(t, nested)
+	chain := tr.Chain(tr.want(t, record.OpOpen, "/out/secret", "").Process)
+	if len(chain) != 2 || !slices.Equal(chain[0].Args, []string{"act", nested}) || !slices.Equal(chain[1].Args, []string{"act", throughLinks}) {
+		t.Errorf("the chain is %+v", chain)
+	}
+}
+
+// The kernel gives a dead namespace's number to the next one at once.
+func TestNothingOutsideIsRecorded(t *testing.T) {
+	probes := open(t, tracer.Options{})
+	watched := newScene(probes)
+	watched.start(idle)
+	watched.Exit()
+	watched.Close()
+	for i := range 8 {
+		var neighbour *scene
+		if i%2 == 0 {
+			neighbour = newScene(nil)
+		} else {
+			neighbour = newScene(probes)
+		}
+		neighbour.start(throughLinks)
+		if tr := neighbour.finish(t); neighbour.watch != nil {
+			tr.want(t, record.OpOpen, "/out/secret", "")
+		}
+		_, _ = os.Stat("/secret-of-the-test-itself")
+	}
+	tr := &trace{new(record.Session)}
+	watched.watch.Stop(tr.Session)
+	if foreign := tr.naming("secret"); len(foreign) > 0 || len(tr.Processes) != 1 {
+		t.Errorf("recorded %+v and %+v", foreign, tr.Processes)
+	}
+}
+
+func TestOwnNamespaceIsRefused(t *testing.T) {
+	if _, err := open(t, tracer.Options{}).Watch(tracer.Scope{Init: os.Getpid()}); err == nil {
+		t.Error("it would have recorded the whole machine")
+	}
+}
+
+var running = act("running", func() {
+	check(os.WriteFile("dir/script", []byte("#!/bin/sh\n"), 0o755))
+	check(exec.Command("dir/script", "one", "two words").Run())
+	_ = exec.Command("dir/absent").Run()
+	check(os.WriteFile("dir/copy", must(os.ReadFile(sandbox.Self)), 0o755))
+	fd, args := must(unix.Open("dir/copy", unix.O_PATH, 0)), must(syscall.SlicePtrFromStrings([]string{"act", idle}))
+	_, _, errno := unix.Syscall6(unix.SYS_EXECVEAT, uintptr(fd), uintptr(unsafe.Pointer(new(byte))), uintptr(unsafe.Pointer(&args[0])), 0, unix.AT_EMPTY_PATH, 0)
+	panic(errno)
+})
+
+func TestExec(t *testing.T) {
+	tr := play(t, running)
+	tr.want(t, record.OpExec, "/out/script", "")
+	tr.want(t, record.OpExec, "/out/absent", "ENOENT")
+	tr.want(t, record.OpExec, "/out/copy", "")
+	if !slices.ContainsFunc(tr.Processes, func(p record.Process) bool {
+		return slices.Equal(p.Args, []string{"/bin/sh", "dir/script", "one", "two words"})
+	}) {
+		t.Errorf("the script's interpreter is not among %+v", tr.Processes)
+	}
+}
+
+// narrowProgram returns a 32-bit program that opens "file", forks, and exits.
+func narrowProgram() []byte {
+	const base, headers = 0x10000, 52 + 32
+	le := binary.LittleEndian
+	machine, flags := elf.EM_386, uint32(0)
+	code := slices.Concat(
+		[]byte{0xb8, 5, 0, 0, 0, 0x31, 0xc9, 0xbb}, le.AppendUint32(nil, base+headers+30), []byte{0xcd, 0x80}, // open(name, 0)
+		[]byte{0xb8, 2, 0, 0, 0, 0xcd, 0x80},             // fork, which has the number of a 64-bit open
+		[]byte{0xb8, 1, 0, 0, 0, 0x31, 0xdb, 0xcd, 0x80}, // exit(0)
+	)
+	if runtime.GOARCH == "arm64" {
+		machine, flags, code = elf.EM_ARM, 0x5000000, nil
+		for _, word := range []uint32{
+			0xe28f001c, 0xe3a01000, 0xe3a07005, 0xef000000, // open(name, 0)
+			0xe3a07002, 0xef000000, // fork
+			0xe3a00000, 0xe3a07001, 0xef000000, // exit(0)
+		} {
+			code = le.AppendUint32(code, word)
+		}
+	}
+	code = append(code, "file\x00"...)
+	size := uint32(headers + len(code))
+	var b bytes.Buffer
+	check(binary.Write(&b, le, elf.Header32{
+		Ident: [16]byte{0x7f, 'E', 'L', 'F', 1, 1, 1}, Type: uint16(elf.ET_EXEC), Machine: uint16(machine), Version: 1,
+		Entry: base + headers, Phoff: 52, Flags: flags, Ehsize: 52, Phentsize: 32, Phnum: 1,
+	}))
+	check(binary.Write(&b, le, elf.Prog32{Type: uint32(elf.PT_LOAD), Vaddr: base, Filesz: size, Memsz: size, Flags: 5, Align: base}))
+	return append(b.Bytes(), code...)
+}
+
+var narrow = act("32-bit", func() {
+	check(os.WriteFile("narrow", narrowProgram(), 0o755))
+	check(exec.Command("./narrow").Run())
+})
+
+func Test32BitCalls(t *testing.T) {
+	tr := play(t, narrow)
+	opened := tr.want(t, record.OpOpen, "/out/secret", "")
+	var calls []string
+	for _, a := range tr.Accesses {
+		if a.Process == opened.Process {
+			calls = append(calls, fmt.Sprint(a.Call, a.Count))
+		}
+	}
+	if !slices.Equal(calls, []string{"open1"}) {
+		t.Errorf("the program made one open, and the trace has %q", calls)
+	}
+}
+
+var (
+	binding = act("binding", func() {
+		check(unix.Mount(work+"/out", work+"/in", "", unix.MS_BIND, ""))
+		must(os.ReadFile(work + "/in/secret"))
+	})
+	bindingChild = act("binding child", func() { child(binding, unix.CLONE_NEWNS) })
+)
+
+func TestBindMountHidesNothing(t *testing.T) {
+	tr := play(t, bindingChild)
+	tr.want(t, record.OpMount, "/out", "")
+	if a := tr.want(t, record.OpOpen, "/out/secret", ""); a.Asked != work+"/in/secret" {
+		t.Errorf("got %+v", a)
+	}
+}
+
+var hardLinking = act("hard link", func() {
+	check(os.Link("dir/secret", "hard"))
+	must(os.ReadFile("hard"))
+	must(os.ReadFile("file"))
+})
+
+func TestHardLinkHasTheSameInode(t *testing.T) {
+	tr := play(t, hardLinking)
+	if a, b := tr.want(t, record.OpOpen, "/in/hard", ""), tr.want(t, record.OpOpen, "/out/secret", ""); a.Inode != b.Inode {
+		t.Errorf("the inodes are %d and %d", a.Inode, b.Inode)
+	}
+}
+
+const floodSize = 100_000
+
+var flooding = act("flooding", func() {
+	for range floodSize {
+		unix.Close(must(unix.Open("file", unix.O_RDONLY, 0)))
+	}
+})
+
+func TestFloodIsFolded(t *testing.T) {
+	if got := play(t, flooding).naming("secret"); len(got) != 1 || got[0].Count != floodSize {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLossIsCounted(t *testing.T) {
+	s := newScene(open(t, tracer.Options{RingSize: uint32(os.Getpagesize())}))
+	s.start(flooding)
+	tr, seen := s.finish(t), 0
+	for _, a := range tr.naming("secret") {
+		seen += a.Count
+	}
+	if tr.Lost == 0 || seen+int(tr.Lost) < floodSize {
+		t.Errorf("of %d opens, %d were seen and %d counted as lost", floodSize, seen, tr.Lost)
+	}
+}
