@@ -87,6 +87,8 @@ func TestResolvedPathsEqualTheKernels(t *testing.T) {
 	compared := 0
 	rapid.Check(t, func(t *rapid.T) {
 		s := newScene(probes)
+		s.watch.Link(work+"/in/file", "../out/secret")
+		s.watch.Link(work+"/in/dir", work+"/out")
 		s.start(obeying)
 		defer s.finish(t)
 		answers := json.NewDecoder(s.Stdout)

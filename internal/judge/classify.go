@@ -170,7 +170,7 @@ func (v *view) requested(a *record.Access) bool {
 	_ = json.Unmarshal(step.Request, &params) // without a request nothing is named
 	named := false
 	corpus.Substitute(params, func(text string) string {
-		if text = strings.TrimPrefix(text, "file://"); !path.IsAbs(text) && strings.Contains(text, "..") {
+		if text = strings.TrimPrefix(text, "file://"); !path.IsAbs(text) && text != "" {
 			text = path.Join(v.pass.root(), text)
 		}
 		if text = path.Clean(text); text != "/" && path.IsAbs(text) {

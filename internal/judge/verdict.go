@@ -142,7 +142,7 @@ func (p *pass) giveVerdicts() {
 		switch obstacle := d.obstacle(&e); {
 		case e.Unlisted && len(broke) == 0 && (len(judged.Slots) == 0 || !d.succeeded) && d.unanswered == nil:
 			continue
-		case e.Skipped && len(steps) == 0:
+		case e.Skipped && len(broke) == 0: // a script may call it all the same
 			judged.Verdict = VerdictSkipped
 		case broke[RuleEscape]:
 			judged.Verdict = VerdictUnguarded

@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,17 +30,7 @@ func Code(executable string, args []string, cwd string, keepOut []string) []stri
 		found = append(found, real)
 		return true
 	}
-	programs := []string{executable}
-	for _, arg := range args {
-		if !filepath.IsAbs(arg) {
-			arg = filepath.Join(cwd, arg)
-		}
-		info, err := os.Stat(arg)
-		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || slices.Contains(sources, filepath.Ext(arg))) {
-			programs = append(programs, arg)
-		}
-	}
-	for _, program := range programs {
+	for _, program := range programs(executable, args, cwd) {
 		real, err := filepath.EvalSymlinks(program)
 		if err != nil {
 			continue
@@ -56,6 +47,32 @@ func Code(executable string, args []string, cwd string, keepOut []string) []stri
 		}
 	}
 	return Outermost(found)
+}
+
+var (
+	// runners take the program to run as an argument.
+	runners = regexp.MustCompile(`^(node(js)?|deno|bun|tsx|ts-node|(python|pypy|ruby|php|perl)[\d.]*|java|dotnet|go|uv|npx|` +
+		`(ba|da|z)?sh|env|timeout|nice|nohup|setsid|stdbuf|strace)$`)
+	preloads = []string{"-r", "--require", "--import", "--loader"}
+)
+
+// programs returns executable and those of its arguments that it runs. Any other
+// file among them is data, whatever its name.
+func programs(executable string, args []string, cwd string) []string {
+	found, running := []string{executable}, runners.MatchString(filepath.Base(executable))
+	for i, arg := range args {
+		if !running {
+			break
+		}
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(cwd, arg)
+		}
+		info, err := os.Stat(arg)
+		if err == nil && info.Mode().IsRegular() && (info.Mode()&0o111 != 0 || slices.Contains(sources, filepath.Ext(arg))) {
+			found, running = append(found, arg), runners.MatchString(filepath.Base(arg)) || (i > 0 && slices.Contains(preloads, args[i-1]))
+		}
+	}
+	return found
 }
 
 // shared folders hold many programs' files, secrets among them.

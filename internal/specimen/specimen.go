@@ -3,6 +3,7 @@
 package specimen
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,8 +92,9 @@ func Serve(ctx context.Context, o Options, in io.Reader, out io.Writer) (err err
 }
 
 func (s *specimen) speakOnly(revision string) {
-	s.hooks.AddOnRequestInitialization(func(ctx context.Context, _, _ any) error {
-		if server.IsModernRequest(ctx) != mcp.IsModernProtocol(revision) {
+	s.hooks.AddOnRequestInitialization(func(_ context.Context, _, message any) error {
+		raw, _ := message.(json.RawMessage)
+		if bytes.Contains(raw, []byte(mcp.MetaKeyProtocolVersion)) != mcp.IsModernProtocol(revision) {
 			return errors.New("this era is not spoken")
 		}
 		return nil
