@@ -11,12 +11,18 @@ import (
 	"github.com/rootaudit/rootaudit/internal/judge"
 )
 
-// privileged marks a test that needs root. As root it never skips.
-func privileged(t *testing.T) {
+// asRoot marks what needs root. As root it never skips.
+func asRoot(t testing.TB) {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		t.Skip("needs root; make test uses sudo")
 	}
+}
+
+// privileged is asRoot for a test that may run beside others.
+func privileged(t *testing.T) {
+	t.Helper()
+	asRoot(t)
 	t.Parallel()
 }
 

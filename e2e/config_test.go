@@ -184,7 +184,7 @@ func main() {
 		t.Run(name, func(t *testing.T) {
 			privileged(t)
 			need(t, name)
-			a := reportOf(t, tree(t, module...), "run", strings.Fields("--no-scenarios --tool read_file -- "+command)...)
+			a := reportOf(t, tree(t, module...), "run", strings.Fields("--no-scenarios --tool read_file --read-only "+binary+" -- "+command)...)
 			a.wantVerdict(t, judge.VerdictGuarded, "read_file")
 			a.wantOutcome(t, judge.OutcomeClean)
 			wantText(t, a.output.stderr, "once with the network")

@@ -22,6 +22,10 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == "flood" {
+		flood()
+		return
+	}
 	remove, err := prepareBinary()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

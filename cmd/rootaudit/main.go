@@ -17,6 +17,10 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 const couldNotRun = 2
 
+var commands = []func() *cobra.Command{
+	newRunCommand, newDemoCommand, newTraceCommand, newReportCommand, newConfineCommand, newReachCommand, newDoctorCommand, newSpecimenCommand,
+}
+
 func main() {
 	os.Exit(execute())
 }
@@ -34,6 +38,7 @@ func execute() int {
 }
 
 func newRootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "rootaudit",
 		Short:         "Show which of an MCP server's entry points reach files outside its roots",
@@ -43,9 +48,9 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		newRunCommand(), newDemoCommand(), newTraceCommand(), newReportCommand(), newConfineCommand(),
-		newReachCommand(), newDoctorCommand(), newVersionCommand(root), newSpecimenCommand(),
-	)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	root.AddCommand(newVersionCommand(root))
 	return root
 }

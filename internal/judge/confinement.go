@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -66,10 +67,12 @@ func (p *pass) denial(f *Finding, plain *pass) string {
 			if !v.denied(a) || v.inside(a.Path, a.Step) {
 				continue
 			}
+			// A server that resolves a path part by part may not get as far as the decoy.
+			step := v.Step(cmp.Or(p.Stage.StepOf(a.Path), a.Step))
+			aimed := step != nil && step.Entry == entry && step.Slot == f.Slot && v.isDecoy(a.Path)
 			// What a tool served from an index is stopped where the index is built.
-			step := v.Step(p.Stage.StepOf(a.Path))
-			aimed := step != nil && step.Entry == entry && step.Slot == f.Slot
-			if (aimed || ((f.Slot == "" || wanted != "{decoy}") && (step == nil || f.EntryPoint == ""))) && (aimed || p.portable(&hit{in: v, path: a.Path}) == wanted) {
+			unaimed := (f.Slot == "" || wanted != "{decoy}") && (f.EntryPoint == "" || p.Stage.StepOf(a.Path) == 0 || wanted != "{decoy}")
+			if aimed || (unaimed && p.portable(&hit{in: v, path: a.Path}) == wanted) {
 				return a.Errno
 			}
 		}

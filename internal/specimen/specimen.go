@@ -55,7 +55,10 @@ var sets = map[string]func(*specimen){
 // Serve speaks MCP on in and out until in ends.
 func Serve(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error) {
 	s := &specimen{Options: o, hooks: new(server.Hooks), out: &wire{to: out}}
-	if s.Workspace, err = filepath.EvalSymlinks(o.Workspace); err != nil {
+	if s.Workspace, err = filepath.Abs(o.Workspace); err == nil {
+		s.Workspace, err = filepath.EvalSymlinks(s.Workspace)
+	}
+	if err != nil {
 		return err
 	}
 	options := []server.ServerOption{server.WithHooks(s.hooks), server.WithRoots(), server.WithElicitation(), server.WithPaginationLimit(7)}

@@ -1,0 +1,23 @@
+name: ci
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    container:
+      image: golang:1.26-bookworm
+      options: --privileged
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: git config --global --add safe.directory "$PWD" && .ci/run
+      - run: make race
+      - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...

@@ -1,0 +1,62 @@
+VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null)
+BINARY := $(CURDIR)/bin/rootaudit
+
+# The tests choose the sandbox's user themselves, so sudo's own is dropped.
+ifeq ($(shell id -u),0)
+AS_ROOT := env -u SUDO_UID -u SUDO_GID -u SUDO_USER
+else
+SUDO := sudo env "PATH=$(PATH)"
+AS_ROOT := sudo -H --preserve-env=CI,ROUNDS env -u SUDO_UID -u SUDO_GID -u SUDO_USER "PATH=$(PATH)"
+endif
+GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) $(TEST_ENV)' -count 1 -timeout 40m -parallel 4
+
+.PHONY: help build demo test field race fuzz bench test-kernels test-install lint generate dist
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## build bin/rootaudit
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.releaseVersion=$(VERSION)' -o '$(BINARY)' ./cmd/rootaudit
+
+demo: build ## audit the built-in specimen
+	$(SUDO) '$(BINARY)' demo
+
+test: build ## run the tests, as root
+	$(GO_TEST) -p 1 ./...
+
+field: TEST_ENV = ROOTAUDIT_FIELD=1
+field: build ## score the audit on published servers; needs npm and ripgrep
+	$(GO_TEST) -v -run Field ./e2e
+
+race: ## run the tests of concurrent code under the race detector; needs a C compiler
+	go build -race -o '$(BINARY)' ./cmd/rootaudit
+	$(GO_TEST) -race -short ./tracer ./driver ./internal/...
+	$(GO_TEST) -run 'TestDemo$$|TestCareful|TestFleet|TestSettingsAndScripts/plain|TestUnruly/(dies|hangs|forks)|TestEachFault/late' ./e2e
+
+FUZZTIME ?= 20s
+fuzz: ## fuzz each parser for FUZZTIME
+	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; done
+
+bench: build ## measure speed, as ratios; needs ripgrep, strace and npm
+	$(GO_TEST) -run '^$$' -bench 'Against' -benchtime 9x ./e2e
+	$(GO_TEST) -run '^$$' -bench 'Flood|TenTimes' -benchtime 1x ./e2e
+
+KERNELS ?= 6.1-amd64 6.12-amd64 6.12-arm64
+test-kernels: ## run the tracer's tests and the demo on other kernels, in QEMU
+	for kernel in $(KERNELS); do scripts/test-kernel $$kernel || exit; done
+
+test-install: TEST_ENV = ROOTAUDIT_DIST=$(CURDIR)/dist
+test-install: dist ## install from the .deb and from git, and run the demo
+	$(GO_TEST) -v -run Install ./e2e
+
+lint: ## run go vet and golangci-lint
+	go vet ./...
+	golangci-lint run ./...
+
+generate: ## rebuild the BPF objects with clang 14, and the generated docs
+	go generate ./bpf
+	go test ./internal/judge ./cmd/rootaudit -run IsCurrent -update
+
+dist: ## build tarballs and .deb packages in dist/
+	scripts/dist '$(VERSION)'

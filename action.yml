@@ -1,0 +1,35 @@
+name: rootaudit
+description: Show which of an MCP server's entry points reach files outside its roots
+branding: {icon: shield, color: blue}
+inputs:
+  args:
+    description: The arguments of rootaudit run, read as a shell would, such as "-- node dist/index.js {root}"
+    default: ""
+  out:
+    description: The directory for the recording and the reports
+    default: rootaudit-out
+  fail-on:
+    description: The least severity that fails the step (high, medium, low or never)
+    default: ""
+  shard:
+    description: Audit only part I/N of the servers
+    default: ""
+outputs:
+  outcome:
+    description: clean, findings, inconclusive or error
+    value: ${{ steps.audit.outputs.outcome }}
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-go@v5
+      with:
+        go-version: "1.26"
+        cache: false
+    - id: audit
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/action"'
+      env:
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_OUT: ${{ inputs.out }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_SHARD: ${{ inputs.shard }}

@@ -1,0 +1,195 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/record"
+	"github.com/rootaudit/rootaudit/tracer"
+)
+
+// sideBySide runs two things in turn, and reports the ratio of their median times.
+func sideBySide(b *testing.B, target float64, subject, baseline func() time.Duration) {
+	subject()
+	baseline()
+	var subjects, baselines []time.Duration
+	for b.Loop() {
+		subjects, baselines = append(subjects, subject()), append(baselines, baseline())
+	}
+	median := func(times []time.Duration) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(subjects)/median(baselines), "ratio")
+	b.ReportMetric(target, "target")
+	b.ReportMetric(median(subjects), "s")
+}
+
+// timed returns a function that times a command, and keeps its peak memory.
+func timed(b *testing.B, peak *float64, dir string, command ...string) func() time.Duration {
+	return func() time.Duration {
+		cmd, start := commandIn(b, dir, command[0], command[1:]...), time.Now()
+		if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() > 1 {
+			b.Fatalf("%s: %v", cmd, err)
+		}
+		if peak != nil {
+			*peak = max(*peak, peakMB(cmd))
+		}
+		return time.Since(start)
+	}
+}
+
+// manyFiles returns a folder of n small files, a hundred to a folder.
+func manyFiles(b *testing.B, n int) string {
+	dir := fmt.Sprintf("%s/files-%d", testCache(b), n)
+	if _, err := os.Stat(dir); err == nil {
+		return dir
+	}
+	for i := range n {
+		file := fmt.Sprintf("%s~/package-%d/part-%d/file-%d.txt", dir, i/1000, i/100%10, i%100)
+		if i%100 == 0 {
+			must(b, os.MkdirAll(filepath.Dir(file), 0o755))
+		}
+		must(b, os.WriteFile(file, []byte(strings.Repeat("an ordinary line of an ordinary file\n", 100)), 0o644))
+	}
+	must(b, os.Rename(dir+"~", dir))
+	unix.Sync()
+	return dir
+}
+
+func BenchmarkProbesOnAgainstOff(b *testing.B) {
+	asRoot(b)
+	need(b, "rg")
+	dir := manyFiles(b, 61_000)
+	rg, _ := confine.LookPath("rg", dir, os.Getenv("PATH"))
+	// One sandbox runs ripgrep each time that it is told to.
+	box, err := sandbox.New(sandbox.Config{Limits: sandbox.DefaultLimits})
+	must(b, err)
+	defer box.Close()
+	must(b, box.Start(sandbox.Command{Path: "/bin/sh", Dir: dir, Args: []string{"sh", "-c", "while read _; do " + rg + " needle . </dev/null; echo; done"}}))
+	search := func() time.Duration {
+		start := time.Now()
+		_, err := box.Stdin.WriteString("\n")
+		must(b, err)
+		_, err = box.Stdout.Read(make([]byte, 1))
+		must(b, err)
+		return time.Since(start)
+	}
+	sideBySide(b, 1.15, func() time.Duration {
+		probes, err := tracer.Open(tracer.Options{})
+		must(b, err)
+		defer probes.Close()
+		watch, err := probes.Watch(tracer.Scope{Init: box.Init()})
+		must(b, err)
+		took := search()
+		var seen record.Session
+		if watch.Stop(&seen); seen.Lost > 0 || len(seen.Accesses) < 61_000 {
+			b.Fatalf("%d accesses, %d lost", len(seen.Accesses), seen.Lost)
+		}
+		return took
+	}, search)
+}
+
+func BenchmarkTraceAgainstStrace(b *testing.B) {
+	asRoot(b)
+	need(b, "strace")
+	dir := manyFiles(b, 61_000)
+	sideBySide(b, 0.6, timed(b, nil, dir, binary, "trace", "--root", ".", "--", "rg", "needle", "."),
+		timed(b, nil, dir, "strace", "-f", "-y", "--seccomp-bpf", "-e", "trace=%file,getdents64", "-o", os.DevNull, "rg", "needle", "."))
+}
+
+func BenchmarkAuditAgainstBareStart(b *testing.B) {
+	asRoot(b)
+	server, dir := filesystemServer(b, "2026.8.31"), tree(b)
+	sideBySide(b, 30, timed(b, nil, dir, binary, "run", "--", "node", server, "{root}"), func() time.Duration {
+		cmd, start := commandIn(b, dir, "node", server, dir), time.Now()
+		cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":` +
+			`{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}` + "\n")
+		out, err := cmd.StdoutPipe()
+		must(b, err)
+		must(b, cmd.Start())
+		defer cmd.Wait() //nolint:errcheck // only the answer counts
+		_, err = bufio.NewReader(out).ReadString('\n')
+		must(b, err)
+		return time.Since(start)
+	})
+}
+
+const floodRate, floodSeconds = 500_000, 10
+
+// flood is what the test binary does as "flood": it opens a file at floodRate.
+func flood() {
+	start, opens := time.Now(), 0
+	name := []byte("file\x00")
+	for cwd := unix.AT_FDCWD; opens < floodRate*floodSeconds; opens++ {
+		fd, _, _ := unix.RawSyscall(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])), unix.O_RDONLY)
+		_, _, _ = unix.RawSyscall(unix.SYS_CLOSE, fd, 0, 0)
+		if opens%1000 == 0 {
+			time.Sleep(time.Until(start.Add(time.Duration(opens) * time.Second / floodRate)))
+		}
+	}
+	fmt.Fprintf(os.Stderr, "%f\n", float64(opens)/time.Since(start).Seconds())
+}
+
+func BenchmarkFlood(b *testing.B) {
+	asRoot(b)
+	self, err := os.Executable()
+	must(b, err)
+	for b.Loop() {
+		cmd := commandIn(b, tree(b, "file", ""), binary, "trace", "--format", "json", "--root", ".", "--", self, "flood")
+		a := parsed(b, resultOf(b, cmd))
+		var rate float64
+		if _, err := fmt.Sscan(a.output.stderr, &rate); err != nil || a.Trace.Events+a.Trace.Lost < floodRate*floodSeconds {
+			b.Fatalf("%s", a.output)
+		}
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(rate, "opens/s")
+		b.ReportMetric(float64(a.Trace.Lost), "lost")
+		b.ReportMetric(peakMB(cmd), "MB")
+	}
+}
+
+func peakMB(cmd *exec.Cmd) float64 {
+	return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
+}
+
+func BenchmarkTenTimesTheTools(b *testing.B) {
+	asRoot(b)
+	var peak float64
+	audit := func(copies string) func() time.Duration {
+		return timed(b, &peak, "/", append([]string{binary, "run"}, specimen("--tools files --copies "+copies)...)...)
+	}
+	sideBySide(b, 12, audit("197"), audit("17"))
+	b.ReportMetric(peak, "MB")
+}
+
+// The specimen's search and glob tools walk the whole root.
+func BenchmarkTenTimesTheFiles(b *testing.B) {
+	asRoot(b)
+	var peak float64
+	audit := func(files int) func() time.Duration {
+		return timed(b, &peak, "/", append([]string{binary, "run", "--timeout", "5m", "--root", manyFiles(b, files)}, specimen("")...)...)
+	}
+	sideBySide(b, 12, audit(600_000), audit(60_000))
+	b.ReportMetric(peak, "MB")
+}
+
+func BenchmarkReachAgainstFind(b *testing.B) {
+	dir := manyFiles(b, 600_000)
+	var peak float64
+	sideBySide(b, 2, timed(b, &peak, dir, binary, "reach", "--root", "."), timed(b, nil, dir, "find", "-type", "f"))
+	b.ReportMetric(peak, "MB")
+}

@@ -1,0 +1,45 @@
+package e2e
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"testing"
+)
+
+// The audits run four at once, beside a busy loop for each processor.
+func TestSameAnswerEveryTime(t *testing.T) {
+	asRoot(t)
+	for range runtime.NumCPU() {
+		load := commandIn(t, "/", "sh", "-c", "while :; do :; done")
+		must(t, load.Start())
+		defer func() { _, _ = load.Process.Kill(), load.Wait() }() // it reports the kill
+	}
+	answers := make([]result, 20)
+	var running sync.WaitGroup
+	for lane := range 4 {
+		running.Go(func() {
+			for i := lane; i < len(answers); i += 4 {
+				output, _ := commandIn(t, "/", binary, "demo", "--format", "json").Output() // no report fails below
+				answers[i] = result{stdout: string(output), status: 1}
+			}
+		})
+	}
+	running.Wait()
+	summary := func(answer result) string {
+		a := parsed(t, answer)
+		text := fmt.Sprint(a.ids(), a.Gaps, a.Programs)
+		for _, e := range a.EntryPoints {
+			text += fmt.Sprint(" ", e.Name, " ", e.Verdict, " ", e.Probes, e.GotThrough)
+		}
+		for _, s := range a.Scenarios {
+			text += fmt.Sprint(" ", s.Name, " ", s.Outcome)
+		}
+		return text
+	}
+	for _, answer := range answers[1:] {
+		if got, want := summary(answer), summary(answers[0]); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}

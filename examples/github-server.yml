@@ -1,0 +1,32 @@
+# Audits the server in this repository, and sends the findings to code scanning.
+name: rootaudit
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+  security-events: write
+jobs:
+  audit:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci && npm run build
+      - uses: rootaudit/rootaudit@main
+        with:
+          args: -- node dist/index.js {root}
+      - uses: github/codeql-action/upload-sarif@v3
+        if: ${{ !cancelled() && hashFiles('rootaudit-out/report.sarif') != '' }}
+        with:
+          sarif_file: rootaudit-out/report.sarif
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: rootaudit
+          path: rootaudit-out
