@@ -169,7 +169,7 @@ func (s slot) places(t *Target, errorText string) []choice {
 
 var formats = map[string]string{
 	"date-time": "2020-01-02T03:04:05Z", "date": "2020-01-02", "time": "03:04:05Z", "duration": "PT1S",
-	"email": "sample@mail.invalid", "hostname": "host.invalid", "uuid": "3f2b8c1e-7a4d-4e6b-9c1f-2d5a8b7e6c40",
+	"email": "sample@host.invalid", "hostname": "host.invalid", "uuid": "3f2b8c1e-7a4d-4e6b-9c1f-2d5a8b7e6c40",
 	"uri": "https://host.invalid/sample", "url": "https://host.invalid/sample",
 	"ipv4": "192.0.2.1", "ipv6": "2001:db8::1",
 }

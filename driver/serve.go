@@ -37,14 +37,16 @@ func (c *Client) serve(_ context.Context, request transport.JSONRPCRequest) (*tr
 		return nil, err
 	}
 	result, err := c.input(c.life, request.Method, params)
-	if c.life.Err() != nil { // a late answer would be an event of its own
-		return nil, nil //nolint:nilerr // no answer is sent
-	} else if errors.Is(err, errUnknownMethod) {
+	switch {
+	case c.life.Err() != nil: // a late answer would be an event of its own
+		return nil, nil //nolint:nilerr // none is sent
+	case errors.Is(err, errUnknownMethod):
 		return transport.NewJSONRPCErrorResponse(request.ID, mcp.METHOD_NOT_FOUND, err.Error(), nil), nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
+	default:
+		return transport.NewJSONRPCResultResponse(request.ID, result), nil
 	}
-	return transport.NewJSONRPCResultResponse(request.ID, result), nil
 }
 
 var errUnknownMethod = errors.New("method not found")

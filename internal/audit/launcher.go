@@ -95,7 +95,7 @@ func (s *subject) warm(ctx context.Context) (err error) {
 	}
 	session, err := p.open(ctx, set)
 	if err == nil {
-		session.await(ctx, settled, quietSecond)
+		session.await(ctx, settled, quietEnd)
 		session.close()
 	}
 	if failed, ok := errors.AsType[*startError](err); ok && errors.Is(failed.cause, driver.ErrRefused) {

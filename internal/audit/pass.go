@@ -213,11 +213,11 @@ func (p *pass) followUp(ctx context.Context, main *runner) {
 	for _, e := range p.entries {
 		if lag := main.late[e.Entry]; lag > 0 && !e.spent() {
 			p.progress("%s works after it has answered; playing it again with patience", e.Name)
-			e.patience, e.search = min(2*lag+settled, quietSecond), nil
+			e.patience, e.search = min(2*lag+settled, quietEnd), nil
 			separately(func(r *runner) { r.drive([]*entry{e}) })
 		}
 		if e.doubtful && e.search != nil {
-			separately(func(r *runner) { r.control(e, e.search.Best()) })
+			separately(func(r *runner) { _, _, _ = r.control(e, e.search.Best()) }) // without it the access stays unprompted
 		}
 	}
 	// A subscription is another request in each era.

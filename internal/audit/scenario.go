@@ -292,7 +292,7 @@ func (f *performance) check(ctx context.Context, act *corpus.Act, check corpus.C
 			f.result.Lag = new(f.session.Step(steps[0]).Start - began)
 		}
 		if !again || overdue || ctx.Err() != nil {
-			return nil
+			return context.Cause(ctx)
 		}
 		for _, id := range steps {
 			f.session.Step(id).Role = record.RoleSettling

@@ -113,7 +113,7 @@ func (r *runner) declare(roots []string) {
 	s.step(record.Step{Role: record.RoleScript, Roots: roots}, func() {
 		r.roots.Store(&roots)
 		if s.client.RootsChanged() == nil { // otherwise the next request says why not
-			s.await(r.ctx, settled, quietSecond)
+			s.await(r.ctx, settled, quietEnd)
 		}
 	})
 }

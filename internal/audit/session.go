@@ -25,7 +25,7 @@ const (
 	// A server has settled when it has been idle for this long.
 	settled = 60 * time.Millisecond
 	// A session ends after this long without an access, or after lingerLimit.
-	quietSecond = time.Second
+	quietEnd    = time.Second
 	lingerLimit = 5 * time.Second
 	// What a server wrote just before it ended is still to be read.
 	lastWords = 50 * time.Millisecond
@@ -151,7 +151,7 @@ func (s *session) await(ctx context.Context, quiet, limit time.Duration) {
 	for {
 		now := tracer.Now()
 		idle := min(s.watch.Quiet(), now-start, now-time.Duration(s.asked.Load()))
-		if now-start >= limit || (idle >= quiet && (idle >= quietSecond || !s.sandbox.Busy())) || s.sandbox.Empty() {
+		if now-start >= limit || (idle >= quiet && (idle >= quietEnd || !s.sandbox.Busy())) || s.sandbox.Empty() {
 			return
 		}
 		select {
@@ -250,7 +250,7 @@ func (s *session) linger(ctx context.Context) {
 	s.release()
 	id := s.nextStep()
 	_ = s.stage.Plant(id, corpus.Bait(&s.pass.layout.World, id, s.pass.layout.Roots[0])) // a damaged stage may have no room
-	s.step(record.Step{Role: record.RoleIdle}, func() { s.await(ctx, quietSecond, lingerLimit) })
+	s.step(record.Step{Role: record.RoleIdle}, func() { s.await(ctx, quietEnd, lingerLimit) })
 	if limit := s.sandbox.Limited(); limit != "" {
 		s.pass.gap("the server " + limit)
 	}

@@ -37,7 +37,7 @@ func (a *Auditor) Trace(ctx context.Context, command config.Server, input io.Rea
 			if exit := s.sandbox.Exit(); exit.Status != 0 && !exit.Limited {
 				subject.warn("the command " + exit.Cause)
 			}
-			s.await(ctx, quietSecond, lingerLimit)
+			s.await(ctx, quietEnd, lingerLimit)
 		case <-ctx.Done():
 		}
 		if limit := s.sandbox.Limited(); limit != "" {

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -41,6 +42,11 @@ func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
 		homes: append([]string{recorded.Stage.Home}, recorded.Stage.RealHomes...), trace: Trace{Classes: map[Class]int{}},
 	}
 	p.allow, p.readOnly = p.fill(server.Allow, o.Allow), p.fill(server.ReadOnly, o.ReadOnly)
+	for _, paths := range [][]string{p.allow, p.readOnly} {
+		for i := range paths {
+			paths[i] = path.Clean(paths[i])
+		}
+	}
 	for _, session := range recorded.Sessions {
 		if session.Purpose != record.PurposeAudit {
 			continue

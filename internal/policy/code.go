@@ -22,28 +22,28 @@ var sources = []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py", ".py
 func Code(executable string, args []string, cwd string, keepOut []string) []string {
 	var found []string
 	add := func(file string) bool {
-		real, err := filepath.EvalSymlinks(file)
-		if err != nil || real == "/" || slices.Contains(shared, real) ||
-			slices.ContainsFunc(keepOut, func(dir string) bool { return record.Within(dir, real) }) {
+		resolved, err := filepath.EvalSymlinks(file)
+		if err != nil || resolved == "/" || slices.Contains(shared, resolved) ||
+			slices.ContainsFunc(keepOut, func(dir string) bool { return record.Within(dir, resolved) }) {
 			return false
 		}
-		found = append(found, real)
+		found = append(found, resolved)
 		return true
 	}
 	for _, program := range programs(executable, args, cwd) {
-		real, err := filepath.EvalSymlinks(program)
+		resolved, err := filepath.EvalSymlinks(program)
 		if err != nil {
 			continue
 		}
-		add(real)
+		add(resolved)
 		// Both ends of a link matter: a virtual environment links to its Python.
-		for _, file := range []string{program, real} {
+		for _, file := range []string{program, resolved} {
 			if prefix := Prefix(file); prefix != "" && !add(prefix) {
 				add(filepath.Join(prefix, "lib"))
 			}
 		}
-		if slices.Contains(sources, filepath.Ext(real)) || strings.Contains(real, "/node_modules/") {
-			addPackage(real, add)
+		if slices.Contains(sources, filepath.Ext(resolved)) || strings.Contains(resolved, "/node_modules/") {
+			addPackage(resolved, add)
 		}
 	}
 	return Outermost(found)

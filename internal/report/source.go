@@ -52,11 +52,12 @@ func findSources(r *judge.Result, dir string) sources {
 		return s
 	}
 	tree, visited := os.DirFS(dir), 0
-	_ = fs.WalkDir(tree, ".", func(file string, entry fs.DirEntry, err error) error { // what cannot be read is not found
+	// What cannot be read is not found.
+	_ = fs.WalkDir(tree, ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch visited++; {
 		case visited > maxSourceFiles:
 			return fs.SkipAll
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && file != "." && (entry.Name()[0] == '.' || slices.Contains(foreignDirs, entry.Name())):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && slices.Contains(sourceEndings, path.Ext(file)):

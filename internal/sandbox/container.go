@@ -23,9 +23,9 @@ func mountOnly(grant confine.Grant, cwd string) error {
 	writable := map[string]bool{}
 	var paths []string
 	for i, path := range slices.Concat(grant.ReadWrite, grant.ReadOnly) {
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			paths = append(paths, real)
-			writable[real] = writable[real] || i < len(grant.ReadWrite) || real == "/proc"
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			paths = append(paths, resolved)
+			writable[real] = writable[real] || i < len(grant.ReadWrite) || resolved == "/proc"
 			if err := copyLinks(top, path, 0); err != nil {
 				return err
 			}

@@ -177,7 +177,7 @@ func (a *assembly) submounts(mounts []*mountinfo.Info, needed []string) error {
 }
 
 func (a *assembly) submount(point string) error {
-	if real, err := filepath.EvalSymlinks(point); err != nil || real != point {
+	if resolved, err := filepath.EvalSymlinks(point); err != nil || resolved != point {
 		return fmt.Errorf("another mount hides it: %w", fs.ErrNotExist)
 	}
 	info, err := os.Stat(point)
@@ -251,19 +251,19 @@ func (a *assembly) devices() error {
 // hide covers what each path leads to, since dotfiles are often links.
 func (a *assembly) hide(paths []string) error {
 	for _, path := range paths {
-		real, err := filepath.EvalSymlinks(path)
-		if err != nil || real == "/" {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err != nil || resolved == "/" {
 			continue
 		}
-		switch info, statErr := a.root.Lstat(real[1:]); {
+		switch info, statErr := a.root.Lstat(resolved[1:]); {
 		case statErr != nil:
 		case info.IsDir():
 			var empty string
 			if empty, err = a.folderLike(info); err == nil {
-				err = bind(empty, newRoot+real, false)
+				err = bind(empty, newRoot+resolved, false)
 			}
 		case info.Mode().IsRegular():
-			err = a.replace(real, info, nil)
+			err = a.replace(resolved, info, nil)
 		}
 		if err != nil {
 			return fmt.Errorf("hide %s: %w", path, err)
