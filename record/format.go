@@ -169,7 +169,7 @@ func (b *builder) add(text []byte, last bool) error {
 	case l.Server != nil:
 		b.server, b.pass, b.session = l.Server, nil, nil
 		b.recording.Servers = append(b.recording.Servers, l.Server)
-	case l.Pass != nil && b.server != nil:
+	case l.Pass != nil && b.server != nil && (len(b.server.Passes) > 0) == (l.Pass.Confinement != nil):
 		b.pass, b.session = l.Pass, nil
 		b.server.Passes = append(b.server.Passes, l.Pass)
 	case l.Session != nil && b.pass != nil:

@@ -25,7 +25,7 @@ func mountOnly(grant confine.Grant, cwd string) error {
 	for i, path := range slices.Concat(grant.ReadWrite, grant.ReadOnly) {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			paths = append(paths, resolved)
-			writable[real] = writable[real] || i < len(grant.ReadWrite) || resolved == "/proc"
+			writable[resolved] = writable[resolved] || i < len(grant.ReadWrite) || resolved == "/proc"
 			if err := copyLinks(top, path, 0); err != nil {
 				return err
 			}
