@@ -66,7 +66,8 @@ func (p *pass) finding(rule Rule, proof *hit) Finding {
 	return f
 }
 
-// timeline returns the accesses that led up to one, without the runtime's.
+// timeline returns the accesses that led up to one: the programs that were
+// started, and what was done along its path.
 func (v *view) timeline(last *record.Access, step *record.Step) []Moment {
 	start := v.Accesses[0].Time
 	if step != nil && step.Start <= last.Time {
@@ -79,7 +80,8 @@ func (v *view) timeline(last *record.Access, step *record.Step) []Moment {
 			break
 		}
 		staged := v.classes[i] == ClassInside || v.classes[i] == ClassOutside || v.isDecoy(a.Path)
-		if !staged && (a.Op != record.OpExec || a.Errno != "") {
+		onTheWay := record.Within(last.Path, a.Path) || record.Within(last.Asked, a.AskedPath()) || v.classes[i] == ClassOutside
+		if (!staged || !onTheWay) && (a.Op != record.OpExec || a.Errno != "") {
 			continue
 		}
 		m := Moment{After: max(0, a.Time-start), Call: a.Call, Asked: a.Asked, Path: a.Path, Errno: a.Errno, Class: v.classes[i]}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/record"
@@ -148,6 +149,13 @@ func (t tally) accessesText() string {
 
 // outcomeReason says what the run's outcome means.
 func outcomeReason(r *judge.Result) string {
+	if slices.ContainsFunc(r.Servers, func(s judge.Server) bool { return s.Confinement != nil }) {
+		return "under confinement, " + plainReason(r)
+	}
+	return plainReason(r)
+}
+
+func plainReason(r *judge.Result) string {
 	switch {
 	case r.Outcome == judge.OutcomeError:
 		return "the audit could not be run in full"
