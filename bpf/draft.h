@@ -9,8 +9,26 @@
 #define S_IFDIR 0040000
 #define S_IFREG 0100000
 #define RESOLVE_IN_ROOT 0x10
-#define PID_LEVELS 32
 #define NAME_MAX 256
+
+struct search {
+	u64 numbers; // the address of a struct pid's number in each namespace
+	struct pid_namespace *ns;
+	u32 scope;
+};
+
+// Linux 6.1's verifier refuses the loop that clang would make of this.
+static long try_level(u32 index, struct search *search)
+{
+	struct upid *upid = (void *)(search->numbers + (index + 1) * SIZE(struct upid));
+	struct pid_namespace *ns = READ(upid->ns);
+	u32 scope = READ(ns->ns.inum);
+	if (!map_lookup(&scopes, &scope))
+		return 0;
+	search->scope = scope;
+	search->ns = READ(upid->nr) == 1 ? NULL : ns;
+	return 1;
+}
 
 // scope_of returns the watched PID namespace that task is in, at any depth.
 // Its first process is the sandbox's own init and is left out.
@@ -20,17 +38,12 @@ INLINE struct pid_namespace *scope_of(struct task_struct *task, u32 *scope)
 	u32 level = pid->level;
 	if (!level)
 		return NULL;
-	u64 numbers;
-	read_kernel(&numbers, sizeof(numbers), &pid); // a plain number allows arithmetic
-	numbers += OFFSET(struct pid, numbers);
-	for (u32 i = 1; i <= PID_LEVELS && i <= level; i++) {
-		struct upid *upid = (void *)(numbers + i * SIZE(struct upid));
-		struct pid_namespace *ns = READ(upid->ns);
-		*scope = READ(ns->ns.inum);
-		if (map_lookup(&scopes, scope))
-			return READ(upid->nr) == 1 ? NULL : ns;
-	}
-	return NULL;
+	struct search search = {};
+	read_kernel(&search.numbers, sizeof(search.numbers), &pid); // a plain number allows arithmetic
+	search.numbers += OFFSET(struct pid, numbers);
+	loop(level, try_level, &search, 0);
+	*scope = search.scope;
+	return search.ns;
 }
 
 INLINE struct draft *begin(u32 slot, enum kind kind, struct task_struct *task, struct pid_namespace *ns, u32 scope)
@@ -195,6 +208,7 @@ INLINE u8 own_link(const char *text, s32 *fd)
 	if (read_user_str(s, sizeof(s), text) < 15)
 		return 0;
 	const char self[] = "/proc/self/";
+#pragma unroll
 	for (int i = 0; i < sizeof(self) - 1; i++)
 		if (s[i] != self[i])
 			return 0;
@@ -204,17 +218,20 @@ INLINE u8 own_link(const char *text, s32 *fd)
 	}
 	if (s[11] != 'f' || s[12] != 'd' || s[13] != '/')
 		return 0;
-	s32 number = 0;
-	for (int i = 14; i < 22; i++) {
-		if (i > 14 && (!s[i] || s[i] == '/')) {
-			*fd = number;
-			return i;
+	u32 number = 0, end = 14;
+	char after = s[14];
+#pragma unroll
+	for (int i = 14; i < 21; i++) {
+		if (end == i && s[i] >= '0' && s[i] <= '9') {
+			number = number * 10 + s[i] - '0';
+			after = s[i + 1];
+			end++;
 		}
-		if (s[i] < '0' || s[i] > '9')
-			break;
-		number = number * 10 + s[i] - '0';
 	}
-	return 0;
+	if (end == 14 || (after && after != '/'))
+		return 0;
+	*fd = number;
+	return end;
 }
 
 // put_operand adds a system call's first or second path, and where it starts.

@@ -3,6 +3,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -126,11 +127,10 @@ type greeting struct {
 	err error
 }
 
-func (c *Client) handshake() error {
-	ctx, cancel := c.within(c.options.StartTimeout)
-	defer cancel()
-	greetings := make(chan greeting, 2)
-	greet := func(method string, params map[string]any) {
+// greet sends one of the two opening requests.
+func (c *Client) greet(ctx context.Context, method string, params map[string]any) <-chan greeting {
+	answered := make(chan greeting, 1)
+	go func() {
 		var g greeting
 		result, err := c.send(ctx, method, params)
 		if g.err = err; err == nil {
@@ -142,40 +142,43 @@ func (c *Client) handshake() error {
 		if g.err == nil && !slices.Contains(Revisions(), g.ProtocolVersion) {
 			g.err = fmt.Errorf("it speaks no known protocol revision: %q", append(g.SupportedVersions, g.ProtocolVersion))
 		}
-		if g.err != nil && method == "server/discover" && c.options.Protocol == "" {
-			g = greeting{} // initialize has the last word
-		}
-		greetings <- g
+		answered <- g
+	}()
+	return answered
+}
+
+func (c *Client) handshake() error {
+	ctx, cancel := c.within(c.options.StartTimeout)
+	defer cancel()
+	initialize := func() greeting {
+		version := cmp.Or(c.options.Protocol, Legacy)
+		return <-c.greet(ctx, "initialize", map[string]any{"protocolVersion": version, "clientInfo": self, "capabilities": c.declared(version)})
 	}
-	initialize := sync.OnceFunc(func() {
-		version := c.options.Protocol
-		if version == "" {
-			version = Legacy
-		}
-		go greet("initialize", map[string]any{"protocolVersion": version, "clientInfo": self, "capabilities": c.declared(version)})
-	})
-	var patience <-chan time.Time
-	switch c.options.Protocol {
-	case "":
-		patience = time.After(discoverPatience)
-		fallthrough
-	case Modern:
-		go greet("server/discover", c.withMeta(nil))
-	default:
-		initialize()
+	if c.options.Protocol != "" && c.options.Protocol != Modern {
+		return c.greeted(ctx, initialize())
 	}
-	for {
-		select {
-		case <-patience:
-			initialize()
-		case g := <-greetings:
-			if g.err == nil && g.ProtocolVersion == "" {
-				initialize()
-				continue
-			}
-			return c.greeted(ctx, g)
-		}
+	discovered := c.greet(ctx, "server/discover", c.withMeta(nil))
+	if c.options.Protocol == Modern {
+		return c.greeted(ctx, <-discovered)
 	}
+	select {
+	case g := <-discovered:
+		if g.err != nil {
+			g = initialize()
+		}
+		return c.greeted(ctx, g)
+	case <-time.After(discoverPatience):
+	}
+	// A server that was only slow to start now answers both, in any order.
+	g := initialize()
+	select {
+	case modern := <-discovered:
+		if modern.err == nil {
+			g = modern
+		}
+	case <-time.After(discoverPatience / 2):
+	}
+	return c.greeted(ctx, g)
 }
 
 func (c *Client) greeted(ctx context.Context, g greeting) error {

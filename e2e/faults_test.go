@@ -126,6 +126,14 @@ func TestEachRevisionIsNegotiated(t *testing.T) {
 	}
 }
 
+func TestSlowStarterIsNotTakenForAnOldOne(t *testing.T) {
+	privileged(t)
+	a := reportOf(t, "/", "run", "--no-scenarios", "--tool", "read_file", "--", "sh", "-c", `sleep 1.5; exec "$0" specimen "$1"`, binary, "{root}")
+	if a.Protocol != driver.Modern {
+		t.Errorf("it was spoken to in %q", a.Protocol)
+	}
+}
+
 func TestDemo(t *testing.T) {
 	privileged(t)
 	got := rootaudit(t, "/", "demo")

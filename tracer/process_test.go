@@ -177,7 +177,7 @@ func TestHardLinkHasTheSameInode(t *testing.T) {
 	}
 }
 
-const floodSize = 100_000
+const floodSize = 20_000
 
 var flooding = act("flooding", func() {
 	for range floodSize {

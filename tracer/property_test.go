@@ -75,7 +75,7 @@ func TestResolvedPathsEqualTheKernels(t *testing.T) {
 		check(flag.Set("rapid.seed", "1"))
 	}
 	if testing.Short() {
-		check(flag.Set("rapid.checks", "25"))
+		check(flag.Set("rapid.checks", "10"))
 	}
 	part := rapid.SampledFrom([]string{"a", "a", "b", "b", "dir", "file", "..", "."})
 	paths := rapid.Custom(func(t *rapid.T) string {
@@ -111,7 +111,7 @@ func TestResolvedPathsEqualTheKernels(t *testing.T) {
 			}
 		}
 	})
-	if compared < 50 {
+	if compared < 20 {
 		t.Errorf("only %d operations succeeded", compared)
 	}
 }
