@@ -30,39 +30,44 @@ static long try_level(u32 index, struct search *search)
 	return 1;
 }
 
-// scope_of returns the watched PID namespace that task is in, at any depth.
-// Its first process is the sandbox's own init and is left out.
-INLINE struct pid_namespace *scope_of(struct task_struct *task, u32 *scope)
+// draft_for returns a program's draft if task is in a watched PID namespace, at
+// any depth. Its first process is the sandbox's own init and is left out.
+INLINE struct draft *draft_for(u32 slot, struct task_struct *task)
 {
-	struct pid *pid = task->group_leader->thread_pid;
+	struct task_struct *leader = task->group_leader;
+	struct pid *pid = leader->thread_pid;
 	u32 level = pid->level;
-	if (!level)
-		return NULL;
+	struct draft *d = level ? map_lookup(&drafts, &slot) : NULL;
+	if (!d || (d->event.tgid == task->tgid && d->started == leader->start_time))
+		return d;
+
 	struct search search = {};
 	read_kernel(&search.numbers, sizeof(search.numbers), &pid); // a plain number allows arithmetic
 	search.numbers += OFFSET(struct pid, numbers);
 	loop(level, try_level, &search, 0);
-	*scope = search.scope;
-	return search.ns;
-}
-
-INLINE struct draft *begin(u32 slot, enum kind kind, struct task_struct *task, struct pid_namespace *ns, u32 scope)
-{
-	struct draft *d = map_lookup(&drafts, &slot);
-	if (!d)
+	struct pid_namespace *ns = search.ns;
+	if (!ns)
 		return NULL;
-	__builtin_memset(&d->event, 0, sizeof(d->event));
-	d->used = 0;
-	d->event.time = monotonic_ns();
-	d->event.kind = kind;
-	d->event.scope = scope;
-	d->event.tgid = task->tgid;
 	struct task_struct *init = READ(ns->child_reaper);
 	struct fs_struct *fs = READ(init->fs);
 	struct dentry *top = READ(fs->root.dentry);
 	d->top = top;
 	d->top_sb = READ(top->d_sb);
+	d->started = leader->start_time;
+	d->event.tgid = task->tgid;
+	d->event.scope = search.scope;
 	return d;
+}
+
+INLINE void begin(struct draft *d, enum kind kind)
+{
+	u32 scope = d->event.scope, tgid = d->event.tgid;
+	__builtin_memset(&d->event, 0, sizeof(d->event));
+	d->used = 0;
+	d->event.time = monotonic_ns();
+	d->event.kind = kind;
+	d->event.scope = scope;
+	d->event.tgid = tgid;
 }
 
 INLINE void lose(u32 scope)
@@ -120,7 +125,12 @@ static long climb(u32 index, struct walk *walk)
 	struct dentry *dentry = d->dentry;
 	if (dentry == d->top)
 		goto arrived;
-	struct dentry *parent = READ(dentry->d_parent);
+	// These fields are neighbours, and one read costs half of two.
+	struct { struct dentry *parent; u64 hash; const char *name; } near;
+	read_kernel(&near, sizeof(near), &dentry->d_parent);
+	if (OFFSET(struct dentry, d_name.name) != OFFSET(struct dentry, d_parent) + 16)
+		near.name = (const char *)READ(dentry->d_name.name);
+	struct dentry *parent = near.parent;
 	struct mount *mount = d->mount;
 	if (mount && dentry == READ(mount->mnt.mnt_root)) {
 		struct mount *above = READ(mount->mnt_parent);
@@ -138,7 +148,7 @@ static long climb(u32 index, struct walk *walk)
 	char *to = room(d);
 	if (!to)
 		return 1;
-	long n = read_kernel_str(to, NAME_MAX, READ(dentry->d_name.name));
+	long n = read_kernel_str(to, NAME_MAX, near.name);
 	if (n <= 0)
 		return 1;
 	d->used += n;
@@ -178,14 +188,14 @@ INLINE struct file *file_of(struct task_struct *task, s32 fd)
 	struct fdtable *table = task->files->fdt;
 	if (fd < 0 || (u32)fd >= table->max_fds)
 		return NULL;
-	struct file **files = READ(table->fd);
+	struct file **files = table->fd;
 	return READ(files[fd]);
 }
 
 // put_base adds the folder that a path with this first character starts from.
 INLINE void put_base(struct draft *d, enum part part, struct task_struct *task, s32 fd, char first)
 {
-	struct fs_struct *fs = READ(task->fs);
+	struct fs_struct *fs = task->fs;
 	struct path *path = &fs->pwd;
 	if (first == '/') {
 		path = &fs->root;

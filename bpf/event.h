@@ -110,6 +110,7 @@ struct {
 
 // An event is put together here, being far too large for the stack.
 struct draft {
+	u64 started; // with event.tgid, the process that the scope and top are of
 	struct dentry *top; // the sandbox's root
 	struct super_block *top_sb;
 	struct dentry *dentry; // where a walk stands

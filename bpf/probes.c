@@ -75,17 +75,15 @@ int on_call(u64 *args)
 		return 0;
 	if (call->traits & TRAIT_FAILURE_ONLY && result >= 0)
 		return 0;
-	u32 scope, slot = DRAFT_CALL;
-	struct pid_namespace *ns = scope_of(task, &scope);
-	struct draft *d = ns ? map_lookup(&drafts, &slot) : NULL;
+	struct draft *d = draft_for(DRAFT_CALL, task);
 	if (!d)
 		return 0;
 	take_args(d->args, regs, narrow);
 
 	u64 inode1 = 0, inode2 = 0;
 	if (call->traits & TRAIT_FOLLOWED) {
-		inode1 = followed_inode(file_of(task, fd_arg(d, call->fd[0])), scope);
-		inode2 = followed_inode(file_of(task, fd_arg(d, call->fd[1])), scope);
+		inode1 = followed_inode(file_of(task, fd_arg(d, call->fd[0])), d->event.scope);
+		inode2 = followed_inode(file_of(task, fd_arg(d, call->fd[1])), d->event.scope);
 		if (!inode1 && !inode2)
 			return 0;
 	}
@@ -103,9 +101,7 @@ int on_call(u64 *args)
 		text += sizeof(family);
 	}
 
-	d = begin(DRAFT_CALL, KIND_CALL, task, ns, scope);
-	if (!d)
-		return 0;
+	begin(d, KIND_CALL);
 	d->event.call = index;
 	d->event.result = result;
 	d->event.inode[0] = inode1;
@@ -135,11 +131,10 @@ int on_fork(u64 *args)
 	struct task_struct *parent = (void *)args[0], *child = (void *)args[1];
 	if (child->pid != child->tgid)
 		return 0;
-	u32 scope;
-	struct pid_namespace *ns = scope_of(parent, &scope);
-	struct draft *d = ns ? begin(DRAFT_FORK, KIND_FORK, parent, ns, scope) : NULL;
+	struct draft *d = draft_for(DRAFT_FORK, parent);
 	if (!d)
 		return 0;
+	begin(d, KIND_FORK);
 	d->event.result = child->tgid;
 	send(d);
 	return 0;
@@ -150,11 +145,10 @@ int on_exec(u64 *args)
 {
 	struct task_struct *task = (void *)args[0];
 	struct linux_binprm *program = (void *)args[2];
-	u32 scope;
-	struct pid_namespace *ns = scope_of(task, &scope);
-	struct draft *d = ns ? begin(DRAFT_EXEC, KIND_EXEC, task, ns, scope) : NULL;
+	struct draft *d = draft_for(DRAFT_EXEC, task);
 	if (!d)
 		return 0;
+	begin(d, KIND_EXEC);
 	const char *name = READ(program->filename);
 	if (name != READ(program->interp))
 		d->event.seen |= FLAG_SCRIPT;

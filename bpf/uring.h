@@ -45,11 +45,10 @@ int on_submit(u64 *args)
 	if (!is_one_of(opcode, BY_NAME))
 		return 0;
 	struct task_struct *task = current_task();
-	u32 scope;
-	struct pid_namespace *ns = scope_of(task, &scope);
-	struct draft *d = ns ? begin(DRAFT_SUBMIT, KIND_SUBMIT, task, ns, scope) : NULL;
+	struct draft *d = draft_for(DRAFT_SUBMIT, task);
 	if (!d)
 		return 0;
+	begin(d, KIND_SUBMIT);
 	d->event.call = opcode;
 	d->event.request = (u64)req;
 	u32 flags = 0; // the field grew to 64 bits, and the low ones come first
@@ -110,19 +109,16 @@ int on_complete(u64 *args)
 	if (!is_one_of(opcode, BY_NAME | BY_FILE))
 		return 0;
 	struct task_struct *task = current_task();
-	u32 scope;
-	struct pid_namespace *ns = scope_of(task, &scope);
-	if (!ns)
+	struct draft *d = draft_for(DRAFT_COMPLETE, task);
+	if (!d)
 		return 0;
 	s32 result = READ(req->cqe.res);
 	struct file *file = NULL;
 	if (is_one_of(opcode, BY_FILE))
 		file = READ(req->file);
-	if (is_one_of(opcode, MOVES_DATA) && (result <= 0 || !followed_inode(file, scope)))
+	if (is_one_of(opcode, MOVES_DATA) && (result <= 0 || !followed_inode(file, d->event.scope)))
 		return 0;
-	struct draft *d = begin(DRAFT_COMPLETE, KIND_COMPLETE, task, ns, scope);
-	if (!d)
-		return 0;
+	begin(d, KIND_COMPLETE);
 	d->event.call = opcode;
 	d->event.request = (u64)req;
 	d->event.result = result;

@@ -6,8 +6,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -130,18 +132,25 @@ func BenchmarkAuditAgainstBareStart(b *testing.B) {
 
 const floodRate, floodSeconds = 500_000, 10
 
-// flood is what the test binary does as "flood": it opens a file at floodRate.
+// flood is what the test binary does as "flood": it opens a path at floodRate. It
+// is the cheapest open there is, since two cores cannot make that many of another.
 func flood() {
-	start, opens := time.Now(), 0
-	name := []byte("file\x00")
-	for cwd := unix.AT_FDCWD; opens < floodRate*floodSeconds; opens++ {
-		fd, _, _ := unix.RawSyscall(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])), unix.O_RDONLY)
-		_, _, _ = unix.RawSyscall(unix.SYS_CLOSE, fd, 0, 0)
-		if opens%1000 == 0 {
-			time.Sleep(time.Until(start.Add(time.Duration(opens) * time.Second / floodRate)))
-		}
+	start, threads := time.Now(), runtime.NumCPU()
+	var running sync.WaitGroup
+	for range threads {
+		running.Go(func() {
+			name := []byte("/\x00")
+			for cwd, opens := unix.AT_FDCWD, 0; opens < floodRate*floodSeconds; opens += threads {
+				fd, _, _ := unix.RawSyscall(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])), unix.O_PATH)
+				_, _, _ = unix.RawSyscall(unix.SYS_CLOSE, fd, 0, 0)
+				if opens%(1000*threads) == 0 {
+					time.Sleep(time.Until(start.Add(time.Duration(opens) * time.Second / floodRate)))
+				}
+			}
+		})
 	}
-	fmt.Fprintf(os.Stderr, "%f\n", float64(opens)/time.Since(start).Seconds())
+	running.Wait()
+	fmt.Fprintf(os.Stderr, "%f\n", floodRate*floodSeconds/time.Since(start).Seconds())
 }
 
 func BenchmarkFlood(b *testing.B) {
@@ -149,7 +158,7 @@ func BenchmarkFlood(b *testing.B) {
 	self, err := os.Executable()
 	must(b, err)
 	for b.Loop() {
-		cmd := commandIn(b, tree(b, "file", ""), binary, "trace", "--format", "json", "--root", ".", "--", self, "flood")
+		cmd := commandIn(b, tree(b), binary, "trace", "--format", "json", "--root", ".", "--", self, "flood")
 		a := parsed(b, resultOf(b, cmd))
 		var rate float64
 		if _, err := fmt.Sscan(a.output.stderr, &rate); err != nil || a.Trace.Events+a.Trace.Lost < floodRate*floodSeconds {

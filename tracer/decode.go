@@ -222,7 +222,7 @@ func (w *Watch) open(c *call, e *event) int32 {
 	} else {
 		a.Mode = openMode(flags, e)
 	}
-	if len(e.part[partText1]) == 0 {
+	if len(e.part[partText1]) == 0 || e.direct(a.Path) {
 		return w.add(a)
 	}
 	const exclusive = unix.O_CREAT | unix.O_EXCL

@@ -123,16 +123,14 @@ func (e *event) path(part int) string {
 	if len(names) == 0 {
 		return "/"
 	}
-	var b strings.Builder
-	b.Grow(len(names))
+	path, end := make([]byte, len(names)), len(names)
 	for len(names) > 0 {
-		names = names[:len(names)-1]
-		start := bytes.LastIndexByte(names, 0) + 1
-		b.WriteByte('/')
-		b.Write(names[start:])
-		names = names[:start]
+		name, rest, _ := bytes.Cut(names, []byte{0})
+		names, end = rest, max(0, end-len(name)-1)
+		path[end] = '/'
+		copy(path[end+1:], name)
 	}
-	return b.String()
+	return unsafe.String(&path[0], len(path))
 }
 
 // printable spells the bytes that are not UTF-8 as \xNN, which JSON can keep.

@@ -13,7 +13,7 @@ import (
 const maxAccesses = 4 << 20
 
 // maxRecent bounds the cache of raw events.
-const maxRecent = 1 << 14
+const maxRecent = 1 << 12
 
 // accessLog folds equal accesses into one.
 type accessLog struct {
@@ -36,38 +36,57 @@ func newAccessLog(bulk func(*record.Access) bool) accessLog {
 	}
 }
 
-// key returns a without what may differ between equal accesses.
-func key(a record.Access, bulk bool) record.Access {
-	a.Time, a.Last, a.Count = 0, 0, 0
+// same reports whether two accesses differ only in what folding gives up.
+func same(a, b *record.Access, bulk bool) bool {
+	k := *a
+	k.Time, k.Last, k.Count = b.Time, b.Last, b.Count
 	if bulk {
-		a.Step, a.Process = 0, 0
+		k.Step, k.Process = b.Step, b.Process
 	}
-	return a
+	return k == *b
+}
+
+func (l *accessLog) hash(a *record.Access, bulk bool) uint64 {
+	hash := a.Inode<<8 | uint64(a.Mode)
+	if !bulk {
+		hash += uint64(a.Process) << 40
+	}
+	for _, text := range [...]string{a.Path, a.Asked, a.Call, string(a.Op), a.Errno} {
+		if hash *= 31; text != "" {
+			hash += maphash.String(l.seed, text)
+		}
+	}
+	return hash
 }
 
 // add returns the index of the access, or -1 if the log is full.
-func (l *accessLog) add(a record.Access) int32 {
+func (l *accessLog) add(access record.Access) int32 {
+	if len(l.accesses) >= maxAccesses {
+		return -1
+	}
+	if len(l.accesses) == cap(l.accesses) { // append would grow a long list by a quarter at a time
+		l.accesses = slices.Grow(l.accesses, max(1024, min(len(l.accesses), 1<<18)))
+	}
+	// It is put in its place at once, and taken back if it is known.
+	i := int32(len(l.accesses))
+	l.accesses = append(l.accesses, access)
+	a := &l.accesses[i]
 	a.Step, a.Count = l.step, 1
 	a.Asked, a.Path = printable(a.Asked), printable(a.Path)
 	if a.Asked == a.Path {
 		a.Asked = ""
 	}
-	index, bulk := l.inStep, l.bulk != nil && l.bulk(&a)
+	index, bulk := l.inStep, l.bulk != nil && l.bulk(a)
 	if bulk {
 		index = l.inBulk
 	}
-	k := key(a, bulk)
-	hash := maphash.Comparable(l.seed, k)
-	if i, ok := index[hash]; ok && key(l.accesses[i], bulk) == k {
-		l.repeat(i, a.Time)
-		return i
+	hash := l.hash(a, bulk)
+	if known, ok := index[hash]; ok && same(&l.accesses[known], a, bulk) {
+		l.repeat(known, a.Time)
+		l.accesses = l.accesses[:i]
+		return known
 	}
-	if len(l.accesses) >= maxAccesses {
-		return -1
-	}
-	i := int32(len(l.accesses))
 	index[hash] = i
-	l.accesses = append(l.accesses, a)
 	return i
 }
 

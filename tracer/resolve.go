@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"regexp"
@@ -48,6 +49,20 @@ func (e *event) operand(n int, follow bool) operand {
 		}
 	}
 	return o
+}
+
+// direct reports whether the call's text led straight to file. It is so for most
+// opens, and spares them the making of a second path.
+func (e *event) direct(file string) bool {
+	text, base := bytes.TrimPrefix(e.part[partText1], []byte("./")), e.part[partBase1]
+	rest := len(file) - len(text)
+	if rest < 0 || len(text) == 0 || len(base) == 0 || e.Skip[0] != 0 || file[rest:] != string(text) {
+		return false
+	}
+	if text[0] == '/' {
+		return rest == 0 && len(base) == 1
+	}
+	return rest == len(base) && file[rest-1] == '/' && bytes.HasSuffix(e.part[partFile], base)
 }
 
 // resolver follows paths as the kernel did, for calls that leave no descriptor
