@@ -135,11 +135,14 @@ const floodRate, floodSeconds = 500_000, 10
 // flood is what the test binary does as "flood": it opens a path at floodRate. It
 // is the cheapest open there is, since two cores cannot make that many of another.
 func flood() {
+	time.Sleep(time.Millisecond) // the runtime opens its poller now, while the threads still share their files
 	start, threads := time.Now(), runtime.NumCPU()
 	var running sync.WaitGroup
-	for range threads {
+	for thread := range threads {
 		running.Go(func() {
-			name := []byte("/\x00")
+			runtime.LockOSThread()
+			_ = unix.Unshare(unix.CLONE_FILES) // so that the threads share no lock; the rate shows if it fails
+			name := []byte([]string{"/usr\x00", "/etc\x00"}[thread%2])
 			for cwd, opens := unix.AT_FDCWD, 0; opens < floodRate*floodSeconds; opens += threads {
 				fd, _, _ := unix.RawSyscall(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])), unix.O_PATH)
 				_, _, _ = unix.RawSyscall(unix.SYS_CLOSE, fd, 0, 0)
