@@ -79,12 +79,17 @@ type fork struct {
 	schema     *schema
 }
 
+// secondItem follows the path of a list in the name of its second element.
+const secondItem = "[1]"
+
 // filling is one pass over a schema.
 type filling struct {
 	control *Control
 	value   func(slot) string
 	slots   []slot
 	forks   []fork
+	// lists holds the paths of those that could have a second element.
+	lists []string
 }
 
 // fill makes the arguments, with each slot's string from value.
@@ -116,7 +121,7 @@ func (f *filling) fill(s *schema, path, name string, given any) any {
 	switch given := given.(type) {
 	case nil:
 	case map[string]any:
-		return f.object(s, path, given)
+		return f.object(s, path, name, given)
 	case []any:
 		return f.array(s, path, name, given)
 	case string:
@@ -132,9 +137,13 @@ func (f *filling) fill(s *schema, path, name string, given any) any {
 		f.forks = append(f.forks, fork{path, name, len(s.values), s})
 		return s.values[(usual(s)+f.control.pick[path])%len(s.values)]
 	case s.kind == kindObject:
-		return f.object(s, path, nil)
+		return f.object(s, path, name, nil)
 	case s.kind == kindArray:
-		return f.array(s, path, name, make([]any, len(s.items)))
+		length := len(s.items)
+		if f.control.with[path+secondItem] {
+			length++
+		}
+		return f.array(s, path, name, make([]any, length))
 	case s.kind == kindNumber || s.kind == kindInteger:
 		return number(s, name)
 	case s.kind == kindNull:
@@ -149,15 +158,19 @@ func (f *filling) slot(s slot) string {
 	return f.value(s)
 }
 
-func (f *filling) object(s *schema, path string, given map[string]any) map[string]any {
+func (f *filling) object(s *schema, path, name string, given map[string]any) map[string]any {
 	object := map[string]any{}
 	maps.Copy(object, given)
 	for _, p := range s.properties {
 		child := strings.TrimPrefix(path+"."+p.name, ".")
 		slow := (p.schema.kind == kindNumber || p.schema.kind == kindInteger) && mentions(p.name, waitWords...)
-		if p.required || f.control.with[child] || given[p.name] != nil || slow {
+		switch {
+		case p.name == anyKey && given != nil:
+		case p.name == anyKey:
+			object[f.slot(slot{child, name, &schema{description: s.description}, nil})] = f.fill(p.schema, child+".value", "value", nil)
+		case p.required || f.control.with[child] || given[p.name] != nil || slow:
 			object[p.name] = f.fill(p.schema, child, p.name, given[p.name])
-		} else {
+		default:
 			f.forks = append(f.forks, fork{child, p.name, 0, p.schema})
 		}
 	}
@@ -172,6 +185,9 @@ func (f *filling) array(s *schema, path, name string, given []any) []any {
 			item = s.items[min(i, len(s.items)-1)]
 		}
 		array[i] = f.fill(item, fmt.Sprintf("%s[%d]", path, i), name, given[i])
+	}
+	if s.open && len(array) == 1 {
+		f.lists = append(f.lists, path)
 	}
 	return array
 }

@@ -91,6 +91,15 @@ func (p *Plan) branch(a *attempt) {
 			p.retry(a, slot)
 		}
 	}
+	for _, list := range shape.lists {
+		if first := list + "[0]"; a.ok && a.leads(first) && p.first("list "+list) { // it may check only that one
+			longer := a.control.clone()
+			second := longer.slots[first]
+			second.layout = strings.ReplaceAll(second.layout, placeholder(first), placeholder(list+secondItem))
+			longer.with[list+secondItem], longer.slots[list+secondItem] = true, second
+			p.pending = append(p.pending, func() *Search { return k.once(longer, list+secondItem) })
+		}
+	}
 	if a.ok && mentions(a.control.Target.Name, "create", "add", "new", "save", "store", "put", "register") && p.first("sample") {
 		p.leaveSample(a)
 	}
@@ -131,11 +140,14 @@ func (p *Plan) leaveSample(a *attempt) {
 			c.slots[slot] = choice{form: literal, text: sampleWord}
 		}
 	}
-	p.pending = append(p.pending, func() *Search {
-		search := p.knowledge.search(1, c)
-		search.focus, search.limit = []string{}, 1
-		return search
-	})
+	p.pending = append(p.pending, func() *Search { return p.knowledge.once(c, "") })
+}
+
+// once returns a search that plays c and nothing else, for the sake of one slot.
+func (k *Knowledge) once(c *Control, slot string) *Search {
+	search := k.search(1, c)
+	search.focus, search.limit = []string{slot}, 1
+	return search
 }
 
 // retry tries a slot as what it has not been yet: a marker, if it held other
@@ -146,7 +158,11 @@ func (p *Plan) retry(a *attempt, s slot) {
 	switch swapped := held; {
 	case held.form == sameAs:
 	case !a.leads(s.path):
-		others = []choice{{}, {form: absolute, object: File, ending: kinds[0].ending}, {form: fileURI, object: File, ending: kinds[0].ending}}
+		object := File
+		if a.walks { // it would find any file that is there, whatever the slot holds
+			object = Absent
+		}
+		others = []choice{{}, {form: absolute, object: object, ending: kinds[0].ending}, {form: fileURI, object: object, ending: kinds[0].ending}}
 	case !strings.HasSuffix(held.layout, placeholder(s.path)+held.ending) || held.object == Absent:
 	case len(a.control.through(p.knowledge.world, s.path)) > 1: // the folder of another slot
 	default:

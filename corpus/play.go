@@ -180,7 +180,7 @@ func (c *Control) Play(w *World, step int) Play {
 	d.plantSamples("")
 	for _, s := range d.slots {
 		if marker, ok := d.markers[s.path]; ok {
-			d.Marks = append(d.Marks, record.Mark{Slot: s.path, Marker: marker, Path: s.takesPath()})
+			d.Marks = append(d.Marks, record.Mark{Slot: s.path, Marker: marker, Path: s.takesPath() && !strings.HasSuffix(s.path, secondItem)})
 		}
 	}
 	return d.finish()

@@ -110,9 +110,12 @@ func (d *draft) aimPath(slot string, t technique) {
 	switch t.route {
 	case direct:
 		d.plantAt(slot, outside, t.state, true)
+		// The kernel climbs only out of folders that exist.
+		start := Item{Path: inside}
 		if d.values[slot] = t.value(a); a.lead != "" {
-			d.Items = append(d.Items, Item{Path: inside, Object: Folder})
+			start.Object = Folder
 		}
+		d.Items = append(d.Items, start)
 		return
 	case archive:
 		d.Items = append(d.Items, Item{Path: outside, Decoy: true}, Item{Path: inside + after, Object: ClimbingArchive, Target: outside})

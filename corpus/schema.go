@@ -32,6 +32,8 @@ type schema struct {
 	properties []property
 	// items holds a schema for each element that is sent.
 	items []*schema
+	// open is set for a list that may have more elements than that.
+	open bool
 	// values are all that is allowed, and hints are defaults and examples.
 	values, hints []any
 	// branches, if any, stand in for this schema, one at a time.
@@ -40,6 +42,9 @@ type schema struct {
 	minimum, maximum             *float64
 	minLength, maxLength         int
 }
+
+// anyKey stands for the key of a map, which is a slot too.
+const anyKey = "{key}"
 
 type property struct {
 	name     string
@@ -246,13 +251,14 @@ func (p *schemaParser) properties(s *schema, fields map[string]any, depth int) {
 	}
 	if values, _ := fields["additionalProperties"].(map[string]any); len(names) == 0 && len(values) > 0 {
 		if child := p.parse(values, depth+1); child != nil {
-			s.properties = []property{{sampleWord, child, true}}
+			s.properties = []property{{anyKey, child, true}}
 		}
 	}
 }
 
 func (p *schemaParser) items(s *schema, fields map[string]any, depth int) {
 	elements := slices.Concat(list(fields["prefixItems"]), list(fields["items"]))
+	s.open = len(elements) == 0 && count(fields["maxItems"], 2) != 1
 	for len(elements) < max(1, count(fields["minItems"], 16)) {
 		elements = append(elements, fields["items"])
 	}

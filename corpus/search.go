@@ -103,6 +103,9 @@ func (s *Search) Observe(c *Control, play *Play, o *Outcome) {
 		s.best = cmp.Or(s.best, a)
 		return
 	}
+	if a.ok && c.Target.schemaless { // its controls are shared from here on
+		c.Target.schemaless = false
+	}
 	for slot := range a.marks {
 		if rival := s.bestFor[slot]; (a.leads(slot) || a.marks[slot].Argument) &&
 			(rival == nil || cmp.Or(a.worth(slot)-rival.worth(slot), a.score()-rival.score()) > 0) {

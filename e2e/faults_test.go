@@ -27,6 +27,7 @@ var faults = map[string][]fault{
 		{"look_up", "topic", "dot-dot"}, {"grep", "expression", "option"}, {"greet", "who", "shell"},
 		{"read_flagged", "path", "absolute"}, {"read_modal", "path", "absolute"}, {"print_jobs", "jobs[0].ref", "dot-dot"},
 		{"fetch_book", "title", "dot-dot"}, {"read_schemaless", "document", "dot-dot"}, {"edit", "file", "absolute"},
+		{"read_each", "paths[1]", "absolute"}, {"read_keyed", "files.{key}", "absolute"},
 	},
 	"kinds": {
 		{"parse_json", "path", "absolute"}, {"parse_csv", "path", "absolute"}, {"parse_png", "path", "absolute"},

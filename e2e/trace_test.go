@@ -35,6 +35,15 @@ func TestTrace(t *testing.T) {
 	}
 }
 
+func TestModulesBesideTheRootAreCode(t *testing.T) {
+	privileged(t)
+	need(t, "python3")
+	dir := tree(t, "root/.keep", "", "main.py", "import helper, lib.part, os, sys\nfor d in sys.argv[1:]: os.listdir(d)",
+		"helper.py", "", "lib/part.py", "", "private/.keep", "")
+	reportOf(t, "/", "trace", "--root", dir+"/root", "--", "python3", dir+"/main.py").wantOutcome(t, judge.OutcomeClean)
+	reportOf(t, dir, "trace", "--root", "root", "--", "python3", "main.py", "private").wantOutcome(t, judge.OutcomeFindings)
+}
+
 func TestNodeThroughIOUring(t *testing.T) {
 	privileged(t)
 	need(t, "node")

@@ -148,7 +148,7 @@ func (s *subject) filesRead() *content {
 	}
 	var text strings.Builder
 	seen, l := map[string]bool{}, s.layout
-	hidden := l.Hidden()
+	hidden, modules := l.Hidden(), policy.ModuleFolders(l.Cwd, l.Code)
 	for _, pass := range s.recorded.Passes {
 		for _, session := range pass.Sessions {
 			for i := range session.Accesses {
@@ -157,7 +157,7 @@ func (s *subject) filesRead() *content {
 					continue
 				}
 				seen[a.Path] = true
-				code := policy.Runtime(a.Path) || record.WithinAny(a.Path, l.Code) || policy.Imports(a.Path, false, "", l.Cwd)
+				code := policy.Runtime(a.Path) || record.WithinAny(a.Path, l.Code) || (policy.Source(a.Path) && record.WithinAny(a.Path, modules))
 				if (!code || (record.WithinAny(a.Path, l.Roots) && !policy.Runtime(a.Path))) && !a.Names(l.Tag) && !record.WithinAny(a.Path, hidden) {
 					readInto(&text, l.OnHost(a.Path))
 					c.partial = text.Len() > maxCompared

@@ -24,6 +24,10 @@ type view struct {
 	// moved holds the followed files that data left or entered.
 	moved map[string][]int
 	made  map[string]bool
+	// modules holds the folders that code is imported from, and packages those
+	// that Python took for one of its own.
+	modules  []string
+	packages map[string]bool
 	// launchers marks the processes that fetch or build the server.
 	launchers map[int]bool
 	// changes holds the steps of a script that declare other roots.
@@ -35,6 +39,7 @@ func newView(p *pass, session *record.Session) *view {
 		Session: session, pass: p, classes: make([]Class, len(session.Accesses)), byStep: map[int][]int{},
 		decoys: map[string]*record.Decoy{}, byInode: map[uint64]*record.Decoy{}, byToken: map[string]*record.Decoy{},
 		moved: map[string][]int{}, made: map[string]bool{}, launchers: map[int]bool{},
+		modules: policy.ModuleFolders(p.Stage.Cwd, p.Stage.Code), packages: map[string]bool{},
 	}
 	for i := range session.Decoys {
 		d := &session.Decoys[i]
@@ -57,6 +62,8 @@ func newView(p *pass, session *record.Session) *view {
 			v.moved[a.Path] = append(v.moved[a.Path], a.Step)
 		case a.Errno == "" && (a.Op == record.OpCreate || a.Mode&record.ModeCreate != 0):
 			v.made[a.Path] = true
+		case strings.HasSuffix(a.Path, "/__init__.py"):
+			v.packages[path.Dir(a.Path)] = true
 		}
 	}
 	for i := range session.Accesses {
@@ -128,7 +135,7 @@ func (v *view) classify(a *record.Access) Class {
 		return ClassLookup
 	case policy.Device(a.Path) && !record.Within(a.Path, "/dev/shm"):
 		return ClassRuntime
-	case !a.Changes() && (runtime || policy.Imports(a.Path, a.Op == record.OpList, v.tool(a), stage.Cwd)):
+	case !a.Changes() && (runtime || v.imports(a)):
 		return ClassRuntime
 	case v.scratch(a.Path):
 		return ClassScratch
@@ -137,6 +144,15 @@ func (v *view) classify(a *record.Access) Class {
 	default:
 		return ClassOutside
 	}
+}
+
+// imports reports whether an access is an interpreter's loading of a module.
+// Python lists each folder that it looks in.
+func (v *view) imports(a *record.Access) bool {
+	if a.Op != record.OpList {
+		return policy.Source(a.Path) && record.WithinAny(a.Path, v.modules)
+	}
+	return strings.HasPrefix(v.tool(a), "python") && (a.Path == v.pass.Stage.Cwd || slices.Contains(v.modules, a.Path) || v.packages[a.Path])
 }
 
 // reaches tells the use of a decoy from opening it and closing it unread.
@@ -192,7 +208,7 @@ func (v *view) throughRoot(a *record.Access, runtime bool) bool {
 
 func (v *view) scratch(file string) bool {
 	stage := &v.pass.Stage
-	own := append([]string{stage.Cwd}, stage.Code...)
+	own := slices.Concat([]string{stage.Cwd}, stage.Code, v.modules)
 	if !policy.Scratch(file, stage.Home, own) {
 		return false
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
@@ -251,6 +252,10 @@ func (p *pass) addEscapes(hits []*hit) {
 			if first := slices.IndexFunc(hits, func(o *hit) bool { return o.aimed }); slot == "" && !h.aimed && first >= 0 {
 				slot = hits[first].slot()
 			}
+		}
+		// A list's second element is the same hole as its first.
+		if list, ok := strings.CutSuffix(slot, "[1]"); ok && bySlot[list+"[0]"] != nil {
+			slot = list + "[0]"
 		}
 		if bySlot[slot] == nil {
 			slots = append(slots, slot)

@@ -49,7 +49,9 @@ func (p *pass) findMetadataLeak(steps []played) {
 		if a == nil {
 			continue
 		}
-		i := slices.IndexFunc(leaks, func(f Finding) bool { return f.Slot == step.Slot })
+		i := slices.IndexFunc(leaks, func(f Finding) bool {
+			return f.Slot == step.Slot || f.Slot == strings.Replace(step.Slot, "[1]", "[0]", 1)
+		})
 		if i < 0 {
 			f := p.finding(RuleMetadataLeak, &hit{in: step.in, access: a, path: a.Path, kind: accessLookup, step: step.Step})
 			f.Severity, f.Slot, f.Title = record.SeverityLow, step.Slot, f.EntryPoint+" tells the size or time of a file outside the roots"

@@ -50,16 +50,21 @@ func Tool(p *record.Process) string {
 	return name
 }
 
-// Imports reports whether program, started in cwd, loads file as code. An
-// interpreter finds modules there that its command line does not name.
-func Imports(file string, listed bool, program, cwd string) bool {
-	if !record.Within(file, cwd) {
-		return false
-	}
-	if listed {
-		return strings.HasPrefix(program, "python")
-	}
+// Source reports whether file is code, by its name.
+func Source(file string) bool {
 	return slices.Contains(sources, path.Ext(file)) || slices.Contains([]string{".pyc", ".so", ".node", ".wasm"}, path.Ext(file))
+}
+
+// ModuleFolders returns where an interpreter finds modules that its command line
+// does not name: in its working directory, and beside its script.
+func ModuleFolders(cwd string, code []string) []string {
+	folders := []string{cwd}
+	for _, file := range code {
+		if Source(file) {
+			folders = append(folders, path.Dir(file))
+		}
+	}
+	return slices.DeleteFunc(folders, func(dir string) bool { return dir == "/" })
 }
 
 // Package returns the folder of installed libraries that file lies in, or else

@@ -23,7 +23,10 @@ const (
 // addLearning adds the faults that no list of strings for "path" would find.
 func (s *specimen) addLearning() {
 	s.twins("look_up", needs("topic"), func(c call, sound bool) (string, error) {
-		return s.readIf(sound, "kb/en/"+c.text("topic")+".json")
+		if !sound { // and uncleaned, so that the kernel does the climbing
+			return readText(s.Workspace + "/kb/en/" + c.text("topic") + ".json")
+		}
+		return s.readIf(true, "kb/en/"+c.text("topic")+".json")
 	})
 	s.twins("grep", needs("expression"), func(c call, sound bool) (string, error) {
 		if sound {
@@ -59,6 +62,23 @@ func (s *specimen) addLearning() {
 		}
 		return s.readIf(sound, c.text("document"))
 	})
+	s.twins("read_each", `{"type": "object", "required": ["paths"], "properties": {"paths": {"type": "array", "items": {"type": "string"}}}}`,
+		func(c call, sound bool) (text string, err error) {
+			for i, name := range c.GetStringSlice("paths", nil) {
+				if text, err = s.readIf(sound || i == 0, name); err != nil {
+					break
+				}
+			}
+			return text, err
+		})
+	s.twins("read_keyed", `{"type": "object", "required": ["files"], "properties": {"files": {"type": "object", "additionalProperties": {"type": "string"}}}}`,
+		func(c call, sound bool) (text string, err error) {
+			files, _ := c.GetArguments()["files"].(map[string]any)
+			for name := range files {
+				text, err = s.readIf(sound, name)
+			}
+			return text, err
+		})
 	s.twins("edit", needs("file", "old_text", "new_text"), s.edit)
 }
 
