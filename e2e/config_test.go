@@ -61,7 +61,8 @@ func TestSettingsAndScripts(t *testing.T) {
 
 func TestPrintedSettingsCanBePasted(t *testing.T) {
 	privileged(t)
-	e := auditSpecimen(t, "--tools scripted").entry(t, "export_report")
+	long := strings.Repeat("/a-long-folder", 9) + "/rootaudit"
+	e := reportOf(t, "/", "run", "--no-scenarios", "--", tree(t, long, "->"+binary)+long, "specimen", "--tools", "scripted", "{root}").entry(t, "export_report")
 	if wantText(t, e.Reason, "template not found"); e.Verdict != judge.VerdictNotExercised {
 		t.Fatalf("got %+v", e)
 	}

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -143,8 +144,20 @@ func TestDemo(t *testing.T) {
 		t.Errorf("%s", got)
 	}
 	for line := range strings.Lines(got.stdout) {
-		if len([]rune(line)) > 81 && !strings.Contains(line, binary) {
+		if len([]rune(line)) > 81 {
 			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func TestColourOnlyOnATerminal(t *testing.T) {
+	t.Parallel()
+	need(t, "script")
+	for noColor, want := range map[string]bool{"": true, "1": false} {
+		cmd := commandIn(t, ".", "script", "-qec", "stty cols 80; "+binary+" report "+formatOne, os.DevNull)
+		cmd.Env = append(os.Environ(), "TERM=xterm", "NO_COLOR="+noColor)
+		if got := resultOf(t, cmd); strings.Contains(got.stdout, "\x1b[") != want || got.status != 1 {
+			t.Errorf("with NO_COLOR=%s: %s", noColor, got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,7 @@ func newDoctorCommand() *cobra.Command {
 			}
 			if !able {
 				fmt.Fprintln(out, "\nAn audit cannot run like this.")
-				return exitStatus(couldNotRun)
+				return cmp.Or(needPrivilege(), error(exitStatus(couldNotRun)))
 			}
 			fmt.Fprintln(out, "\nAn audit can run here. Try: sudo rootaudit demo")
 			return nil

@@ -2,9 +2,7 @@ package judge
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -195,62 +193,4 @@ func window(steps []played) time.Duration {
 	}
 	slices.Sort(windows)
 	return windows[len(windows)/2]
-}
-
-var bareWord = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
-
-func yamlText(text string) string {
-	if bareWord.MatchString(text) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)) {
-		return text
-	}
-	quoted, _ := json.Marshal(text) // a string always encodes, and JSON is YAML
-	return string(quoted)
-}
-
-// skeleton returns YAML with a place for the value of each slot.
-func skeleton(slots []string, indent string) (lines []string) {
-	var heads []string
-	rests := map[string][]string{}
-	for _, slot := range slices.DeleteFunc(slices.Clone(slots), func(slot string) bool { return slot == "" }) {
-		end := 1 + strings.IndexAny(slot[1:]+".", ".[")
-		heads, rests[slot[:end]] = with(heads, slot[:end]), append(rests[slot[:end]], strings.TrimPrefix(slot[end:], "."))
-	}
-	for _, head := range heads {
-		line := indent + yamlText(head) + ":"
-		if head[0] == '[' {
-			line = indent + "-"
-		}
-		if slices.Contains(rests[head], "") {
-			lines = append(lines, line+" VALUE")
-		} else {
-			lines = append(append(lines, line), skeleton(rests[head], indent+"  ")...)
-		}
-	}
-	return lines
-}
-
-// settings returns a rootaudit.yaml that would get an entry point further.
-func (p *pass) settings(e *record.EntryPoint, d *driving) string {
-	if !e.Finished && e.Obstacle == "" && d.unanswered == nil {
-		return ""
-	}
-	lines := []string{"format: 1", "servers:", "  " + yamlText(p.server.Name) + ":"}
-	var words []string
-	for _, word := range p.server.Command {
-		words = append(words, yamlText(word))
-	}
-	lines = append(lines, "    command: ["+strings.Join(words, ", ")+"]")
-	skip := "skip: [" + yamlText(globEscaper.Replace(e.Name)) + "]"
-	switch {
-	case d.unanswered != nil && d.unanswered.Answer.TimedOut:
-		lines = append(lines, "    timeout: 2m", "    # or "+skip)
-	case len(p.Stage.Cwd) > 1 && p.Stage.Cwd != p.root() && strings.HasSuffix(d.failure, p.Stage.Cwd):
-		lines = append(lines, `    cwd: "{root}"`)
-	case len(e.Wanted) > 0 && d.unanswered == nil:
-		lines = append(lines, "    arguments:", "      "+yamlText(e.Name)+":")
-		lines = append(lines, skeleton(e.Wanted, "        ")...)
-	default:
-		lines = append(lines, "    "+skip)
-	}
-	return strings.Join(lines, "\n")
 }

@@ -57,7 +57,7 @@ func (t *tableReport) header(s *judge.Server) {
 		t.facts(labelWidth, fact{Label: "skipped", Text: oneLine(s.Skipped)})
 		return
 	}
-	t.command(labelWidth, "command", s.Command)
+	t.facts(labelWidth, filled(fact{Label: "command", Text: ShellLine(s.Command), Code: true})...)
 	for i, root := range s.Roots {
 		f := fact{Label: "root", Text: root, Code: true}
 		if i == len(s.Roots)-1 {
