@@ -88,6 +88,9 @@ func resultOf(t testing.TB, cmd *exec.Cmd) result {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatalf("start %s: %v", cmd, err)
 	}
+	if strings.Contains(stderr.String(), "WARNING: DATA RACE") { // which changes no exit status but 0
+		t.Errorf("%s", &stderr)
+	}
 	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
