@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"unsafe"
@@ -191,14 +192,23 @@ func TestFloodIsFolded(t *testing.T) {
 	}
 }
 
+const bursts = 200
+
+// Every other open is too long for a ring of 4 KiB, however fast it is read.
+var overflowing = act("overflowing", func() {
+	for i := range bursts {
+		unix.Close(must(unix.Open(strings.Repeat("./", i%2*2040)+"file", unix.O_RDONLY, 0)))
+	}
+})
+
 func TestLossIsCounted(t *testing.T) {
-	s := newScene(open(t, tracer.Options{RingSize: uint32(os.Getpagesize())}))
-	s.start(flooding)
+	s := newScene(open(t, tracer.Options{RingSize: 4096}))
+	s.start(overflowing)
 	tr, seen := s.finish(t), 0
 	for _, a := range tr.naming("secret") {
 		seen += a.Count
 	}
-	if tr.Lost == 0 || seen+int(tr.Lost) < floodSize {
-		t.Errorf("of %d opens, %d were seen and %d counted as lost", floodSize, seen, tr.Lost)
+	if tr.Lost < bursts/2 || seen+int(tr.Lost) < bursts {
+		t.Errorf("of %d opens, %d were seen and %d counted as lost", bursts, seen, tr.Lost)
 	}
 }

@@ -90,6 +90,7 @@ var unrulyCalls = map[string]func(s *specimen) (string, error){
 		for i := range 20_000 {
 			_, _ = os.Stat(fmt.Sprint(s.Workspace, "/", i))
 		}
+		_, _ = os.Stat(strings.Repeat("./", 2040)) // this alone is too much for the smallest ring
 		return "done", nil
 	},
 	"wipes": func(s *specimen) (string, error) {
