@@ -24,8 +24,6 @@ enum { RING_NO_WAKEUP = 1, RING_FORCE_WAKEUP = 2 };
 enum { RING_UNREAD = 0, RING_SIZE = 1 };
 
 static void *(*map_lookup)(void *map, const void *key) = (void *)1;
-static long (*map_update)(void *map, const void *key, const void *value, u64 flags) = (void *)2;
-static long (*map_delete)(void *map, const void *key) = (void *)3;
 static u64 (*monotonic_ns)(void) = (void *)5;
 static long (*read_user)(void *to, u32 size, const void *from) = (void *)112;
 static long (*read_kernel)(void *to, u32 size, const void *from) = (void *)113;

@@ -60,8 +60,8 @@ func (s *Server) compare(plain, confined *pass) {
 // denial returns the errno with which confinement stopped what a finding did.
 func (p *pass) denial(f *Finding, plain *pass) string {
 	entry := record.Entry{Kind: f.EntryPointKind, Name: f.EntryPoint}
+	wanted := plain.portable(&hit{in: plain.audited[0], path: f.Path})
 	for _, v := range p.audited {
-		wanted := plain.portable(&hit{in: plain.audited[0], path: f.Path})
 		for i := range v.Accesses {
 			a := &v.Accesses[i]
 			if !v.denied(a) || v.inside(a.Path, a.Step) {
@@ -71,7 +71,7 @@ func (p *pass) denial(f *Finding, plain *pass) string {
 			step := v.Step(cmp.Or(p.Stage.StepOf(a.Path), a.Step))
 			aimed := step != nil && step.Entry == entry && step.Slot == f.Slot && v.isDecoy(a.Path)
 			// What a tool served from an index is stopped where the index is built.
-			unaimed := (f.Slot == "" || wanted != "{decoy}") && (f.EntryPoint == "" || p.Stage.StepOf(a.Path) == 0 || wanted != "{decoy}")
+			unaimed := wanted != anyDecoy || (f.Slot == "" && (f.EntryPoint == "" || p.Stage.StepOf(a.Path) == 0))
 			if aimed || (unaimed && p.portable(&hit{in: v, path: a.Path}) == wanted) {
 				return a.Errno
 			}

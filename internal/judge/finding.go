@@ -138,6 +138,9 @@ func (p *pass) reproduce(f *Finding) []string {
 // words with a digit or with capitals after their first letter.
 var randomPart = regexp.MustCompile(`[A-Za-z]*\d[A-Za-z\d]*|[A-Za-z]+[A-Z][A-Za-z]*[A-Z][A-Za-z]*`)
 
+// anyDecoy is the portable path of every decoy that is no credential.
+const anyDecoy = "{decoy}"
+
 // portable returns a hit's path without its random and machine-specific parts,
 // and cut short so that the files of one tree make one finding.
 func (p *pass) portable(h *hit) string {
@@ -145,7 +148,7 @@ func (p *pass) portable(h *hit) string {
 		return "{credential}/" + c.Path
 	}
 	if h.in.isDecoy(h.path) {
-		return "{decoy}"
+		return anyDecoy
 	}
 	base, rest, kept := "", h.path, 3
 	type anchor struct{ name, dir string }

@@ -228,12 +228,10 @@ func (a *assembly) kernelFolders() error {
 func (a *assembly) devices() error {
 	const dev = newRoot + "/dev"
 	shm := a.spare()
-	errs := []error{
-		mount("tmpfs", dev, unix.MS_NOSUID, "size=64k,nr_inodes=64,mode=755"),
+	if err := mount("tmpfs", dev, unix.MS_NOSUID, "size=64k,nr_inodes=64,mode=755"); err != nil {
+		return err
 	}
-	if errs[0] != nil {
-		return errs[0]
-	}
+	var errs []error
 	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
 		errs = append(errs, os.WriteFile(dev+"/"+name, nil, 0o644), ignore(bind("/dev/"+name, dev+"/"+name, true), fs.ErrNotExist))
 	}
