@@ -10,6 +10,7 @@
 #define S_IFREG 0100000
 #define RESOLVE_IN_ROOT 0x10
 #define NAME_MAX 256
+#define SHORT_NAME 32 // every name has this much room
 
 struct search {
 	u64 numbers; // the address of a struct pid's number in each namespace
@@ -83,9 +84,13 @@ INLINE void send(struct draft *d)
 	KEEP(size);
 	if (size > DATA_MAX + TEXT_MAX)
 		size = DATA_MAX + TEXT_MAX;
-	// The reader polls, and is woken only when the ring begins to fill.
-	u64 wake = ring_query(&events, RING_UNREAD) > ring_query(&events, RING_SIZE) / 16 ? RING_FORCE_WAKEUP : RING_NO_WAKEUP;
-	if (ring_output(&events, &d->event, sizeof(d->event) + size, wake))
+	size += sizeof(d->event);
+	u64 wake = RING_NO_WAKEUP;
+	if ((d->unannounced += size) >= wake_bytes) {
+		d->unannounced = 0;
+		wake = RING_FORCE_WAKEUP;
+	}
+	if (ring_output(&events, &d->event, size, wake))
 		lose(d->event.scope);
 }
 
@@ -117,6 +122,24 @@ INLINE char put_text(struct draft *d, enum part part, const void *text, int user
 	return to[0];
 }
 
+// copy_name returns the size of the dentry's name, with its NUL.
+INLINE long copy_name(char *to, struct dentry *dentry)
+{
+	const unsigned char *name = READ(dentry->d_name.name);
+	if (direct_loads) {
+		u64 *words = WINDOW(name), length = READ(dentry->d_name.len);
+		KEEP(length);
+		if (length < SHORT_NAME) {
+#pragma unroll
+			for (int i = 0; i < SHORT_NAME / 8; i++)
+				((u64 *)to)[i] = words[i];
+			if (!to[length]) // or else it is being renamed
+				return length + 1;
+		}
+	}
+	return read_kernel_str(to, NAME_MAX, name);
+}
+
 struct walk { struct draft *draft; };
 
 static long climb(u32 index, struct walk *walk)
@@ -125,12 +148,7 @@ static long climb(u32 index, struct walk *walk)
 	struct dentry *dentry = d->dentry;
 	if (dentry == d->top)
 		goto arrived;
-	// These fields are neighbours, and one read costs half of two.
-	struct { struct dentry *parent; u64 hash; const char *name; } near;
-	read_kernel(&near, sizeof(near), &dentry->d_parent);
-	if (OFFSET(struct dentry, d_name.name) != OFFSET(struct dentry, d_parent) + 16)
-		near.name = (const char *)READ(dentry->d_name.name);
-	struct dentry *parent = near.parent;
+	struct dentry *parent = READ(dentry->d_parent);
 	struct mount *mount = d->mount;
 	if (mount && dentry == READ(mount->mnt.mnt_root)) {
 		struct mount *above = READ(mount->mnt_parent);
@@ -148,7 +166,7 @@ static long climb(u32 index, struct walk *walk)
 	char *to = room(d);
 	if (!to)
 		return 1;
-	long n = read_kernel_str(to, NAME_MAX, near.name);
+	long n = copy_name(to, dentry);
 	if (n <= 0)
 		return 1;
 	d->used += n;
@@ -212,11 +230,8 @@ INLINE void put_base(struct draft *d, enum part part, struct task_struct *task, 
 
 // own_link measures a leading /proc/self/cwd or /proc/self/fd/N, and sets fd to
 // what it stands for. Only the kernel can tell that, and only now.
-INLINE u8 own_link(const char *text, s32 *fd)
+INLINE u8 own_link(const char *s, s32 *fd)
 {
-	char s[24] = {};
-	if (read_user_str(s, sizeof(s), text) < 15)
-		return 0;
 	const char self[] = "/proc/self/";
 #pragma unroll
 	for (int i = 0; i < sizeof(self) - 1; i++)
@@ -247,10 +262,11 @@ INLINE u8 own_link(const char *text, s32 *fd)
 // put_operand adds a system call's first or second path, and where it starts.
 INLINE void put_operand(struct draft *d, int n, struct task_struct *task, s32 fd, const char *text)
 {
+	const char *copy = room(d);
 	char first = put_text(d, PART_TEXT1 + 2 * n, text, 1);
 	if (d->event.resolve & RESOLVE_IN_ROOT)
 		first = 0;
-	if (first == '/' && (d->event.skip[n] = own_link(text, &fd)))
+	if (first == '/' && copy && (d->event.skip[n] = own_link(copy, &fd)))
 		first = 0;
 	put_base(d, PART_BASE1 + 2 * n, task, fd, first);
 }
@@ -278,6 +294,10 @@ INLINE u64 followed_inode(struct file *file, u32 scope)
 		return 0;
 	struct inode *inode = READ(file->f_inode);
 	struct followed_key key = {scope, READ(inode->i_ino)};
+	u32 word = key.inode / 64 % HINT_WORDS;
+	u64 *hint = map_lookup(&hints, &word);
+	if (!hint || !(*hint >> key.inode % 64 & 1))
+		return 0;
 	if (!map_lookup(&followed, &key) || (READ(inode->i_mode) & S_IFMT) != S_IFREG)
 		return 0;
 	return key.inode;

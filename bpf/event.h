@@ -100,6 +100,20 @@ struct {
 	MAP_TYPE(value, u8);
 } followed SEC(".maps");
 
+#define HINT_WORDS 1024
+
+// One bit for each followed inode, by its low 16 bits. It spares nearly every
+// other read and write the search of the map above.
+struct {
+	MAP_INT(type, MAP_ARRAY);
+	MAP_INT(max_entries, HINT_WORDS);
+	MAP_TYPE(key, u32);
+	MAP_TYPE(value, u64);
+} hints SEC(".maps");
+
+// The reader polls. It is also woken each time a processor has sent this much.
+const volatile u32 wake_bytes;
+
 struct {
 	MAP_INT(type, MAP_RINGBUF);
 	MAP_INT(max_entries, 1 << 25);
@@ -118,6 +132,7 @@ struct draft {
 	u64 args[8];
 	u32 used;
 	u32 arrived;
+	u64 unannounced; // bytes sent since the reader was last woken
 	struct event event;
 	char data[DATA_MAX + TEXT_MAX];
 };

@@ -21,7 +21,6 @@ typedef long long s64;
 enum { MAP_HASH = 1, MAP_ARRAY = 2, MAP_PERCPU_ARRAY = 6, MAP_RINGBUF = 27 };
 enum { NO_PREALLOC = 1 };
 enum { RING_NO_WAKEUP = 1, RING_FORCE_WAKEUP = 2 };
-enum { RING_UNREAD = 0, RING_SIZE = 1 };
 
 static void *(*map_lookup)(void *map, const void *key) = (void *)1;
 static u64 (*monotonic_ns)(void) = (void *)5;
@@ -30,12 +29,30 @@ static long (*read_kernel)(void *to, u32 size, const void *from) = (void *)113;
 static long (*read_user_str)(void *to, u32 size, const void *from) = (void *)114;
 static long (*read_kernel_str)(void *to, u32 size, const void *from) = (void *)115;
 static long (*ring_output)(void *ring, void *data, u64 size, u64 flags) = (void *)130;
-static u64 (*ring_query)(void *ring, u64 what) = (void *)134;
 static struct task_struct *(*current_task)(void) = (void *)158;
 static long (*loop)(u32 times, void *body, void *context, u64 flags) = (void *)181;
 
+// Since Linux 6.2 a cast lets a program load from any address, which spares a
+// helper's call for each field. The loader says whether it may.
+extern void *bpf_rdonly_cast(const void *address, u32 type) SEC(".ksyms");
+const volatile _Bool direct_loads;
+
+// WINDOW makes 64 bytes loadable. Any type that begins with as many would do.
+struct new_utsname { char sysname[65]; };
+#define WINDOW(address) bpf_rdonly_cast(address, __builtin_btf_type_id(*(struct new_utsname *)0, 1))
+
 // READ fetches a field through a pointer whose type the verifier does not know.
-#define READ(field) ({ typeof(field) v_; read_kernel(&v_, sizeof(v_), &(field)); v_; })
+#define READ(field) ({ \
+	typeof(field) v_; \
+	if (direct_loads) { \
+		v_ = *(typeof(field) *)WINDOW(&(field)); \
+	} else { \
+		typeof(field) copy_; \
+		read_kernel(&copy_, sizeof(copy_), &(field)); \
+		v_ = copy_; \
+	} \
+	v_; \
+})
 #define OFFSET(type, field) __builtin_preserve_field_info(((type *)0)->field, 0)
 #define HAS_FIELD(type, field) __builtin_preserve_field_info(((type *)0)->field, 2)
 #define SIZE(type) __builtin_preserve_type_info(*(type *)0, 1)
@@ -46,7 +63,7 @@ static long (*loop)(u32 times, void *body, void *context, u64 flags) = (void *)1
 
 struct super_block { unsigned long s_magic; };
 struct inode { u16 i_mode; unsigned long i_ino; };
-struct qstr { const unsigned char *name; };
+struct qstr { u32 len; const unsigned char *name; };
 struct dentry { struct dentry *d_parent; struct qstr d_name; struct super_block *d_sb; };
 struct vfsmount { struct dentry *mnt_root; };
 struct mount { struct mount *mnt_parent; struct dentry *mnt_mountpoint; struct vfsmount mnt; };

@@ -20,17 +20,20 @@ const (
 	probesMapDrafts      = "drafts"
 	probesMapEvents      = "events"
 	probesMapFollowed    = "followed"
+	probesMapHints       = "hints"
 	probesMapScopes      = "scopes"
 	probesProgOnCall     = "on_call"
 	probesProgOnComplete = "on_complete"
 	probesProgOnExec     = "on_exec"
 	probesProgOnFork     = "on_fork"
 	probesProgOnSubmit   = "on_submit"
+	probesVarDirectLoads = "direct_loads"
 	probesVarUnusedEvent = "unused_event"
 	probesVarUnusedFlag  = "unused_flag"
 	probesVarUnusedKind  = "unused_kind"
 	probesVarUnusedPart  = "unused_part"
 	probesVarUnusedTrait = "unused_trait"
+	probesVarWakeBytes   = "wake_bytes"
 )
 
 // loadProbes returns the embedded CollectionSpec for probes.
@@ -90,6 +93,7 @@ type probesMapSpecs struct {
 	Drafts   *ebpf.MapSpec `ebpf:"drafts"`
 	Events   *ebpf.MapSpec `ebpf:"events"`
 	Followed *ebpf.MapSpec `ebpf:"followed"`
+	Hints    *ebpf.MapSpec `ebpf:"hints"`
 	Scopes   *ebpf.MapSpec `ebpf:"scopes"`
 }
 
@@ -97,11 +101,13 @@ type probesMapSpecs struct {
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type probesVariableSpecs struct {
+	DirectLoads *ebpf.VariableSpec `ebpf:"direct_loads"`
 	UnusedEvent *ebpf.VariableSpec `ebpf:"unused_event"`
 	UnusedFlag  *ebpf.VariableSpec `ebpf:"unused_flag"`
 	UnusedKind  *ebpf.VariableSpec `ebpf:"unused_kind"`
 	UnusedPart  *ebpf.VariableSpec `ebpf:"unused_part"`
 	UnusedTrait *ebpf.VariableSpec `ebpf:"unused_trait"`
+	WakeBytes   *ebpf.VariableSpec `ebpf:"wake_bytes"`
 }
 
 // probesObjects contains all objects after they have been loaded into the kernel.
@@ -128,6 +134,7 @@ type probesMaps struct {
 	Drafts   *ebpf.Map `ebpf:"drafts"`
 	Events   *ebpf.Map `ebpf:"events"`
 	Followed *ebpf.Map `ebpf:"followed"`
+	Hints    *ebpf.Map `ebpf:"hints"`
 	Scopes   *ebpf.Map `ebpf:"scopes"`
 }
 
@@ -137,6 +144,7 @@ func (m *probesMaps) Close() error {
 		m.Drafts,
 		m.Events,
 		m.Followed,
+		m.Hints,
 		m.Scopes,
 	)
 }
@@ -145,11 +153,13 @@ func (m *probesMaps) Close() error {
 //
 // It can be passed to loadProbesObjects or ebpf.CollectionSpec.LoadAndAssign.
 type probesVariables struct {
+	DirectLoads *ebpf.Variable `ebpf:"direct_loads"`
 	UnusedEvent *ebpf.Variable `ebpf:"unused_event"`
 	UnusedFlag  *ebpf.Variable `ebpf:"unused_flag"`
 	UnusedKind  *ebpf.Variable `ebpf:"unused_kind"`
 	UnusedPart  *ebpf.Variable `ebpf:"unused_part"`
 	UnusedTrait *ebpf.Variable `ebpf:"unused_trait"`
+	WakeBytes   *ebpf.Variable `ebpf:"wake_bytes"`
 }
 
 // probesPrograms contains all programs after they have been loaded into the kernel.

@@ -17,12 +17,7 @@ func (w *Watch) take(e *event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events++
-	known := len(w.log.accesses)
-	defer func() {
-		if len(w.log.accesses) > known {
-			w.latest = max(w.latest, time.Duration(e.Time))
-		}
-	}()
+	known := w.log.length
 	switch e.Kind {
 	case kindCall:
 		w.call(w.tracer.calls.system[e.Call], e)
@@ -34,6 +29,9 @@ func (w *Watch) take(e *event) {
 		w.submit(e)
 	case kindComplete:
 		w.complete(e)
+	}
+	if w.log.length > known {
+		w.latest = max(w.latest, time.Duration(e.Time))
 	}
 }
 
@@ -50,7 +48,7 @@ func (w *Watch) begin(e *event, name string, op record.Op) record.Access {
 	return a
 }
 
-func (w *Watch) add(a record.Access) int32 {
+func (w *Watch) add(a *record.Access) int32 {
 	if a.Path == "" && !a.Truncated && !a.Raced {
 		return -1 // a pipe or a socket
 	}
@@ -70,10 +68,10 @@ func (w *Watch) exec(e *event) {
 	if e.Seen&flagScript != 0 {
 		script := a
 		script.Path, script.Inode = w.names.resolve(name), 0
-		w.add(script)
+		w.add(&script)
 		a.Asked = ""
 	}
-	w.add(a)
+	w.add(&a)
 	w.procs.exec(e.Tgid, exe, e.part[partText2])
 }
 
@@ -129,8 +127,7 @@ func (w *Watch) call(c *call, e *event) {
 	var fingerprint uint64
 	if repeats {
 		fingerprint = w.log.fingerprint(e, w.procs.running[e.Tgid])
-		if i, ok := w.log.recent[fingerprint]; ok {
-			w.log.repeat(i, time.Duration(e.Time))
+		if w.log.recall(fingerprint, time.Duration(e.Time)) {
 			return
 		}
 	}
@@ -183,7 +180,7 @@ func (w *Watch) operands(c *call, e *event) int32 {
 			a.Truncated = a.Truncated || (a.Changes() && a.Errno == "" && pastMagic.MatchString(a.Path))
 		}
 		paths[n] = a.Path
-		i = w.add(a)
+		i = w.add(&a)
 	}
 	if e.Result >= 0 {
 		w.replay(c, e, paths)
@@ -205,9 +202,7 @@ func (w *Watch) replay(c *call, e *event, paths [2]string) {
 	default:
 		return
 	}
-	if len(w.log.recent) > 0 {
-		w.log.recent = map[uint64]int32{}
-	}
+	w.log.forget()
 }
 
 func (w *Watch) open(c *call, e *event) int32 {
@@ -223,25 +218,25 @@ func (w *Watch) open(c *call, e *event) int32 {
 		a.Mode = openMode(flags, e)
 	}
 	if len(e.part[partText1]) == 0 || e.direct(a.Path) {
-		return w.add(a)
+		return w.add(&a)
 	}
 	const exclusive = unix.O_CREAT | unix.O_EXCL
 	name := e.operand(0, flags&unix.O_NOFOLLOW == 0 && flags&exclusive != exclusive)
 	a.Asked = name.asked
 	if a.Path != "" && (a.Path == a.Asked || a.Path == path.Clean(a.Asked) || flags&unix.O_TMPFILE == unix.O_TMPFILE) {
-		return w.add(a)
+		return w.add(&a)
 	}
 	named := w.names.resolve(name)
 	if a.Inode == 0 { // it failed, or its descriptor was not there to look at
 		a.Path, a.Raced = named, e.Seen&flagNoFile != 0
-		return w.add(a)
+		return w.add(&a)
 	}
-	i := w.add(a)
+	i := w.add(&a)
 	if named != a.Path && !record.Within(named, "/proc") {
 		// Another thread may have put a different file behind the descriptor.
 		a.Path, a.Inode, a.Raced = named, 0, true
 		a.Mode &^= record.ModeDir | record.ModeCreate
-		w.add(a)
+		w.add(&a)
 		return -1
 	}
 	return i

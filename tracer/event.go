@@ -50,6 +50,7 @@ const (
 
 const (
 	callsPerABI = 512
+	hintWords   = 1024
 	textMax     = 4096
 )
 

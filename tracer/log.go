@@ -2,38 +2,47 @@ package tracer
 
 import (
 	"hash/maphash"
-	"slices"
 	"time"
 
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// maxAccesses bounds one watch's memory, at about 1.5 GB. Beyond it, accesses
-// count as lost.
-const maxAccesses = 4 << 20
-
-// maxRecent bounds the cache of raw events.
-const maxRecent = 1 << 12
+const (
+	// maxAccesses bounds one watch's memory, at about 1.5 GB. Beyond it, accesses
+	// count as lost.
+	maxAccesses = 4 << 20
+	chunkLength = 1 << 9
+)
 
 // accessLog folds equal accesses into one.
 type accessLog struct {
-	accesses []record.Access
-	bulk     func(*record.Access) bool
-	step     int
-	turned   int // how many accesses turn has handed out
-	seed     maphash.Seed
-	// Both find an access by a hash of its key: within the step, and for good.
-	inStep, inBulk map[uint64]int32
+	// chunks never move, so a long log costs no copying.
+	chunks []*[chunkLength]record.Access
+	length int32
+	turned int32 // how many accesses turn has handed out
+	step   int
+	bulk   func(*record.Access) bool
+	seed   maphash.Seed
+	// Both find an access by its hash: within the step, and for good.
+	inStep, inBulk hashIndex
 	// recent finds the access of an event that was seen before, without
 	// formatting it. That is what keeps up with a hot loop.
-	recent map[uint64]int32
+	recent [1 << 10]seenEvent
+	// epoch is part of each fingerprint, so that a new one empties recent.
+	epoch uint64
 }
 
-func newAccessLog(bulk func(*record.Access) bool) accessLog {
-	return accessLog{
-		bulk: bulk, seed: maphash.MakeSeed(),
-		inStep: map[uint64]int32{}, inBulk: map[uint64]int32{}, recent: map[uint64]int32{},
-	}
+type seenEvent struct {
+	fingerprint uint64
+	access      int32
+}
+
+func newAccessLog(bulk func(*record.Access) bool) *accessLog {
+	return &accessLog{bulk: bulk, seed: maphash.MakeSeed()}
+}
+
+func (l *accessLog) at(i int32) *record.Access {
+	return &l.chunks[i/chunkLength][i%chunkLength]
 }
 
 // same reports whether two accesses differ only in what folding gives up.
@@ -46,72 +55,91 @@ func same(a, b *record.Access, bulk bool) bool {
 	return k == *b
 }
 
-func (l *accessLog) hash(a *record.Access, bulk bool) uint64 {
-	hash := a.Inode<<8 | uint64(a.Mode)
+// hash covers the fields that have no bound on their number of values.
+func (l *accessLog) hash(a *record.Access, bulk bool) uint32 {
+	const odd = 0x9e3779b97f4a7c15
+	hash := maphash.String(l.seed, a.Path) + a.Inode
+	if a.Asked != "" {
+		hash = hash*odd + maphash.String(l.seed, a.Asked)
+	}
 	if !bulk {
-		hash += uint64(a.Process) << 40
+		hash = hash*odd + uint64(a.Process)
 	}
-	for _, text := range [...]string{a.Path, a.Asked, a.Call, string(a.Op), a.Errno} {
-		if hash *= 31; text != "" {
-			hash += maphash.String(l.seed, text)
-		}
-	}
-	return hash
+	return uint32(hash * odd >> 32)
 }
 
 // add returns the index of the access, or -1 if the log is full.
-func (l *accessLog) add(access record.Access) int32 {
-	if len(l.accesses) >= maxAccesses {
+func (l *accessLog) add(access *record.Access) int32 {
+	if l.length >= maxAccesses {
 		return -1
 	}
-	if len(l.accesses) == cap(l.accesses) { // append would grow a long list by a quarter at a time
-		l.accesses = slices.Grow(l.accesses, max(1024, min(len(l.accesses), 1<<18)))
+	if int(l.length) == len(l.chunks)*chunkLength {
+		l.chunks = append(l.chunks, new([chunkLength]record.Access))
 	}
-	// It is put in its place at once, and taken back if it is known.
-	i := int32(len(l.accesses))
-	l.accesses = append(l.accesses, access)
-	a := &l.accesses[i]
+	// It is put in the next place at once, which stays free if it is known.
+	a := l.at(l.length)
+	*a = *access
 	a.Step, a.Count = l.step, 1
 	a.Asked, a.Path = printable(a.Asked), printable(a.Path)
 	if a.Asked == a.Path {
 		a.Asked = ""
 	}
-	index, bulk := l.inStep, l.bulk != nil && l.bulk(a)
+	index, bulk := &l.inStep, l.bulk != nil && l.bulk(a)
 	if bulk {
-		index = l.inBulk
+		index = &l.inBulk
 	}
-	hash := l.hash(a, bulk)
-	if known, ok := index[hash]; ok && same(&l.accesses[known], a, bulk) {
-		l.repeat(known, a.Time)
-		l.accesses = l.accesses[:i]
-		return known
+	i := index.findOrAdd(l.hash(a, bulk), l.length, func(i int32) bool { return same(l.at(i), a, bulk) })
+	if i == l.length {
+		l.length++
+	} else {
+		l.repeat(i, a.Time)
 	}
-	index[hash] = i
 	return i
 }
 
 func (l *accessLog) repeat(i int32, at time.Duration) {
-	l.accesses[i].Count++
-	l.accesses[i].Last = at
+	a := l.at(i)
+	a.Count++
+	a.Last = at
 }
 
-// fingerprint hashes what makes two events the same access.
+// fingerprint hashes what makes two events the same access. It is never 0.
 func (l *accessLog) fingerprint(e *event, process int) uint64 {
 	h := e.header
-	h.Time, h.Request, h.Result, h.Tgid = 0, 0, min(h.Result, 0), uint32(process)
-	return maphash.Bytes(l.seed, h.bytes())*31 + maphash.Bytes(l.seed, e.data)
+	h.Time, h.Request, h.Result, h.Tgid = l.epoch, 0, min(h.Result, 0), uint32(process)
+	return (maphash.Bytes(l.seed, h.bytes())*31 + maphash.Bytes(l.seed, e.data)) | 1<<63
+}
+
+// recall counts one more occurrence of an event, if it is a recent one.
+func (l *accessLog) recall(fingerprint uint64, at time.Duration) bool {
+	seen := l.recent[fingerprint%uint64(len(l.recent))]
+	if seen.fingerprint == fingerprint {
+		l.repeat(seen.access, at)
+	}
+	return seen.fingerprint == fingerprint
 }
 
 func (l *accessLog) remember(fingerprint uint64, i int32) {
-	if len(l.recent) >= maxRecent {
-		clear(l.recent)
+	l.recent[fingerprint%uint64(len(l.recent))] = seenEvent{fingerprint, i}
+}
+
+func (l *accessLog) forget() { l.epoch++ }
+
+// since returns a copy of the accesses from an index on.
+func (l *accessLog) since(from int32) []record.Access {
+	if from == l.length {
+		return nil
 	}
-	l.recent[fingerprint] = i
+	accesses := make([]record.Access, 0, l.length-from)
+	for i := from; i < l.length; i++ {
+		accesses = append(accesses, *l.at(i))
+	}
+	return accesses
 }
 
 func (l *accessLog) turn(step int) []record.Access {
-	fresh := slices.Clone(l.accesses[l.turned:])
-	l.step, l.turned = step, len(l.accesses)
-	l.inStep, l.recent = map[uint64]int32{}, map[uint64]int32{}
+	fresh := l.since(l.turned)
+	l.step, l.turned, l.inStep = step, l.length, hashIndex{}
+	l.forget()
 	return fresh
 }

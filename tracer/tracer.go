@@ -10,12 +10,9 @@ import (
 	"time"
 
 	"github.com/cilium/ebpf"
-	"github.com/cilium/ebpf/btf"
 	"github.com/cilium/ebpf/link"
 	"github.com/cilium/ebpf/ringbuf"
 	"golang.org/x/sys/unix"
-
-	"github.com/rootaudit/rootaudit/bpf"
 )
 
 // Options tunes a Tracer. The zero value is right for most uses.
@@ -36,6 +33,7 @@ type Tracer struct {
 	mu      sync.Mutex
 	watches map[uint32]*Watch
 	waiters []waiter
+	hints   [hintWords]uint64 // as the map of that name
 }
 
 type waiter struct {
@@ -63,73 +61,11 @@ func Open(options Options) (*Tracer, error) {
 	return t, nil
 }
 
-func (t *Tracer) load(options Options) error {
-	spec, err := bpf.Spec()
-	if err != nil {
-		return err
-	}
-	if options.RingSize != 0 {
-		spec.Maps["events"].MaxEntries = options.RingSize
-	}
-	for number, c := range t.calls.system {
-		if c != nil {
-			spec.Maps["calls"].Contents = append(spec.Maps["calls"].Contents, ebpf.MapKV{Key: uint32(number), Value: c.shape})
-		}
-	}
-	types := btf.NewCache()
-	kernel, err := types.Kernel()
-	if err != nil {
-		return err
-	}
-	has := func(name string) bool {
-		_, err := kernel.AnyTypesByName(name)
-		return err == nil
-	}
-	switch {
-	case !has("io_kiocb"): // a kernel without io_uring has nothing to miss
-		delete(spec.Programs, "on_submit")
-		delete(spec.Programs, "on_complete")
-	case has("btf_trace_io_uring_submit_sqe"): // its name before Linux 6.4
-		spec.Programs["on_submit"].AttachTo = "io_uring_submit_sqe"
-	}
-	if t.objects, err = ebpf.NewCollectionWithOptions(spec, ebpf.CollectionOptions{Cache: types}); err != nil {
-		return err
-	}
-	if t.reader, err = ringbuf.NewReader(t.objects.Maps["events"]); err != nil {
-		return err
-	}
-	for name, program := range t.objects.Programs {
-		var attached link.Link
-		if program.Type() == ebpf.RawTracepoint {
-			attached, err = link.AttachRawTracepoint(link.RawTracepointOptions{Name: spec.Programs[name].AttachTo, Program: program})
-		} else {
-			attached, err = link.AttachTracing(link.TracingOptions{Program: program})
-		}
-		if err != nil {
-			return fmt.Errorf("attach to %s: %w", spec.Programs[name].AttachTo, err)
-		}
-		t.links = append(t.links, attached)
-	}
-	return nil
-}
-
 // Close detaches the probes. Every Watch must have been stopped.
 func (t *Tracer) Close() {
 	t.reader.Close()
 	<-t.done
 	t.unload()
-}
-
-func (t *Tracer) unload() {
-	for _, attached := range t.links {
-		attached.Close()
-	}
-	if t.reader != nil {
-		t.reader.Close()
-	}
-	if t.objects != nil {
-		t.objects.Close()
-	}
 }
 
 func (t *Tracer) read() {
@@ -190,6 +126,19 @@ func (t *Tracer) sync() bool {
 	case <-t.done:
 		return false
 	}
+}
+
+// follow has the probes report a file's reads and writes. Its hint is never
+// taken back, since one too many costs only time.
+func (t *Tracer) follow(key followedKey) error {
+	if err := t.objects.Maps["followed"].Put(key, uint8(1)); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	word := uint32(key.Inode / 64 % hintWords)
+	t.hints[word] |= 1 << (key.Inode % 64)
+	return t.objects.Maps["hints"].Put(word, t.hints[word])
 }
 
 // skipped counts the times that the kernel did not run a probe because it was

@@ -3,7 +3,6 @@ package tracer
 import (
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -33,7 +32,7 @@ type Watch struct {
 
 	mu       sync.Mutex
 	names    *resolver
-	log      accessLog
+	log      *accessLog
 	procs    processTable
 	pending  map[uint64]*event // io_uring requests under way
 	followed map[uint64]bool
@@ -113,7 +112,7 @@ func (w *Watch) Follow(inode uint64) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.followed[inode] = true
-	if err := w.tracer.objects.Maps["followed"].Put(followedKey{uint64(w.scope), inode}, uint8(1)); err != nil {
+	if err := w.tracer.follow(followedKey{uint64(w.scope), inode}); err != nil {
 		return fmt.Errorf("follow inode %d: %w", inode, err)
 	}
 	return nil
@@ -149,7 +148,7 @@ func (w *Watch) Stop(into *record.Session) {
 	}
 	w.release()
 	into.Events, into.Lost = w.events, w.lost+lost+t.skipped()-w.skipped
-	into.Accesses, into.Processes = slices.Clip(w.log.accesses), w.procs.list
+	into.Accesses, into.Processes = w.log.since(0), w.procs.list
 }
 
 func (w *Watch) release() {
