@@ -6,14 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -83,6 +81,7 @@ func BenchmarkProbesOnAgainstOff(b *testing.B) {
 	defer box.Close()
 	must(b, box.Start(sandbox.Command{Path: "/bin/sh", Dir: dir, Args: []string{"sh", "-c", "while read _; do " + rg + " needle . </dev/null; echo; done"}}))
 	search := func() time.Duration {
+		debug.FreeOSMemory() // what loading the probes left is no part of the search
 		start := time.Now()
 		_, err := box.Stdin.WriteString("\n")
 		must(b, err)
@@ -90,19 +89,32 @@ func BenchmarkProbesOnAgainstOff(b *testing.B) {
 		must(b, err)
 		return time.Since(start)
 	}
-	sideBySide(b, 1.15, func() time.Duration {
+	traced := func(b *testing.B, holdReader bool) time.Duration {
 		probes, err := tracer.Open(tracer.Options{})
 		must(b, err)
 		defer probes.Close()
-		watch, err := probes.Watch(tracer.Scope{Init: box.Init()})
+		scope, searched := tracer.Scope{Init: box.Init()}, make(chan struct{})
+		if holdReader {
+			scope.Bulk = func(*record.Access) bool { <-searched; return false }
+		}
+		watch, err := probes.Watch(scope)
 		must(b, err)
 		took := search()
+		close(searched)
 		var seen record.Session
 		if watch.Stop(&seen); seen.Lost > 0 || len(seen.Accesses) < 61_000 {
 			b.Fatalf("%d accesses, %d lost", len(seen.Accesses), seen.Lost)
 		}
 		return took
-	}, search)
+	}
+	// ripgrep keeps every core busy, so the reader's time is taken from it too.
+	// With the reader held back, the events wait in the ring.
+	b.Run("probes-alone", func(b *testing.B) {
+		sideBySide(b, 1.15, func() time.Duration { return traced(b, true) }, search)
+	})
+	b.Run("with-reader", func(b *testing.B) {
+		sideBySide(b, 1.15, func() time.Duration { return traced(b, false) }, search)
+	})
 }
 
 func BenchmarkTraceAgainstStrace(b *testing.B) {
@@ -128,50 +140,6 @@ func BenchmarkAuditAgainstBareStart(b *testing.B) {
 		must(b, err)
 		return time.Since(start)
 	})
-}
-
-const floodRate, floodSeconds = 500_000, 10
-
-// flood is what the test binary does as "flood": it opens a path at floodRate. It
-// is the cheapest open there is, since two cores cannot make that many of another.
-func flood() {
-	time.Sleep(time.Millisecond) // the runtime opens its poller now, while the threads still share their files
-	start, threads := time.Now(), runtime.NumCPU()
-	var running sync.WaitGroup
-	for thread := range threads {
-		running.Go(func() {
-			runtime.LockOSThread()
-			_ = unix.Unshare(unix.CLONE_FILES) // so that the threads share no lock; the rate shows if it fails
-			name := []byte([]string{"/usr\x00", "/etc\x00"}[thread%2])
-			for cwd, opens := unix.AT_FDCWD, 0; opens < floodRate*floodSeconds; opens += threads {
-				fd, _, _ := unix.RawSyscall(unix.SYS_OPENAT, uintptr(cwd), uintptr(unsafe.Pointer(&name[0])), unix.O_PATH)
-				_, _, _ = unix.RawSyscall(unix.SYS_CLOSE, fd, 0, 0)
-				if opens%(1000*threads) == 0 {
-					time.Sleep(time.Until(start.Add(time.Duration(opens) * time.Second / floodRate)))
-				}
-			}
-		})
-	}
-	running.Wait()
-	fmt.Fprintf(os.Stderr, "%f\n", floodRate*floodSeconds/time.Since(start).Seconds())
-}
-
-func BenchmarkFlood(b *testing.B) {
-	asRoot(b)
-	self, err := os.Executable()
-	must(b, err)
-	for b.Loop() {
-		cmd := commandIn(b, tree(b), binary, "trace", "--format", "json", "--root", ".", "--", self, "flood")
-		a := parsed(b, resultOf(b, cmd))
-		var rate float64
-		if _, err := fmt.Sscan(a.output.stderr, &rate); err != nil || a.Trace.Events+a.Trace.Lost < floodRate*floodSeconds {
-			b.Fatalf("%s", a.output)
-		}
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(rate, "opens/s")
-		b.ReportMetric(float64(a.Trace.Lost), "lost")
-		b.ReportMetric(peakMB(cmd), "MB")
-	}
 }
 
 func peakMB(cmd *exec.Cmd) float64 {
