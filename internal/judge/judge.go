@@ -140,26 +140,34 @@ func (s *Server) take(p *pass) {
 	s.EntryPoints, s.Findings = append(s.EntryPoints, p.entryPoints...), append(s.Findings, p.findings...)
 	s.Scenarios, s.NeverAsks = append(s.Scenarios, p.scenarios...), p.neverAsks
 	programs := map[string]bool{}
-	touched := map[Touch]int{}
 	for _, v := range p.audited {
 		for i := range v.Processes {
 			programs[policy.Program(&v.Processes[i])] = true
 		}
+	}
+	s.Programs, s.audited = slices.Sorted(maps.Keys(programs)), p.audited
+}
+
+// Touched returns each distinct path, access and class, sorted by path. It may
+// be very long, so it is made only for the reports that show it.
+func (s *Server) Touched() []Touch {
+	counts := map[Touch]int{}
+	for _, v := range s.audited {
 		for i := range v.Accesses {
 			a := &v.Accesses[i]
-			touched[Touch{Path: a.Path, Access: accessOf(a), Class: v.classes[i]}] += a.Count
+			counts[Touch{Path: a.Path, Access: accessOf(a), Class: v.classes[i]}] += a.Count
 		}
 	}
-	s.Programs = slices.Sorted(maps.Keys(programs))
-	s.Touched = make([]Touch, 0, len(touched))
-	for touch, count := range touched {
+	touched := make([]Touch, 0, len(counts))
+	for touch, count := range counts {
 		touch.Count = count
-		s.Touched = append(s.Touched, touch)
+		touched = append(touched, touch)
 	}
-	slices.SortFunc(s.Touched, func(a, b Touch) int {
+	slices.SortFunc(touched, func(a, b Touch) int {
 		if a.Path != b.Path {
 			return cmp.Compare(a.Path, b.Path)
 		}
 		return cmp.Or(cmp.Compare(a.Access, b.Access), cmp.Compare(a.Class, b.Class))
 	})
+	return touched
 }

@@ -89,9 +89,8 @@ type Server struct {
 	// Programs lists the names of the programs that ran.
 	Programs []string `json:"programs,omitempty"`
 	Trace    Trace    `json:"trace"`
-	// Touched holds each distinct path, access and class, sorted by path. It is
-	// for --verbose and the HTML tree, and may be very long.
-	Touched []Touch `json:"-"`
+
+	audited []*view
 }
 
 // Verdict is what the audit found of one entry point.

@@ -259,9 +259,10 @@ func (t *tableReport) confinement(s *judge.Server) {
 
 // touched lists whole paths, one a line, so that they can be searched.
 func (t *tableReport) touched(s *judge.Server) {
+	touched := s.Touched()
 	for _, class := range classes {
 		listed := false
-		for _, touch := range s.Touched {
+		for _, touch := range touched {
 			if touch.Class != class {
 				continue
 			}

@@ -45,7 +45,7 @@ func treeOf(s *judge.Server) *node {
 		}
 		return at
 	}
-	for _, touch := range s.Touched {
+	for _, touch := range s.Touched() {
 		if touch.Class == judge.ClassLookup || touch.Access == "lookup" || len(touch.Path) > 1024 {
 			continue
 		}
