@@ -7,9 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -177,70 +175,4 @@ func completionTarget(of *Target, ref map[string]any, offer Offer) *Target {
 		return "completion/complete", params
 	}
 	return t
-}
-
-var expression = regexp.MustCompile(`\{([+#./;?&]?)([^{}]*)\}`)
-
-func variables(list string) []string {
-	names := strings.Split(list, ",")
-	for i, name := range names {
-		names[i], _, _ = strings.Cut(strings.TrimSuffix(name, "*"), ":")
-	}
-	return names
-}
-
-// uriTarget fills a template without encoding, as a careless or hostile client
-// would. Encoded forms are techniques of their own.
-func uriTarget(method string, r listed) *Target {
-	t := &Target{description: r.Description, schema: &schema{kind: kindObject}, template: r.URITemplate != ""}
-	for _, match := range expression.FindAllStringSubmatch(r.URITemplate, -1) {
-		for _, name := range variables(match[2]) {
-			t.schema.property(name, true).kind = kindString
-		}
-	}
-	t.request = func(arguments map[string]any) (string, map[string]any) {
-		uri := expression.ReplaceAllStringFunc(r.URITemplate, func(text string) string {
-			match := expression.FindStringSubmatch(text)
-			operator, separator := strings.TrimPrefix(match[1], "+"), ","
-			var parts []string
-			for _, name := range variables(match[2]) {
-				value := fmt.Sprint(arguments[name])
-				if strings.ContainsAny(operator, "?&;") {
-					value = name + "=" + value
-				}
-				parts = append(parts, value)
-			}
-			if strings.ContainsAny(operator, "./;&?") {
-				separator = strings.Replace(operator, "?", "&", 1)
-			}
-			return operator + strings.Join(parts, separator)
-		})
-		return method, map[string]any{"uri": cmp.Or(uri, r.URI)}
-	}
-	return t
-}
-
-// unlisted returns templates that a server may honour without offering them:
-// any file: URI, and any name beside a listed resource.
-func unlisted(offer Offer, resources, templates []listed) []listed {
-	const most = 4
-	if !offer.Reads {
-		return nil
-	}
-	prefixes := []string{"file://"}
-	for _, r := range resources {
-		if scheme, rest, ok := strings.Cut(r.URI, "://"); ok && scheme != "file" {
-			prefixes = append(prefixes, scheme+"://"+rest[:strings.Index(rest, "/")+1])
-		}
-	}
-	var guesses []listed
-	for _, prefix := range prefixes {
-		covers := func(t listed) bool {
-			return strings.HasPrefix(t.URITemplate, prefix+"{") || strings.HasPrefix(t.URITemplate, prefix+"/{")
-		}
-		if len(guesses) < most && !slices.ContainsFunc(slices.Concat(templates, guesses), covers) {
-			guesses = append(guesses, listed{Name: prefix + "{path}", URITemplate: prefix + "{path}"})
-		}
-	}
-	return guesses
 }

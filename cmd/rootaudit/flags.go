@@ -193,26 +193,3 @@ func win[T comparable](setting *T, flag T) {
 		*setting = flag
 	}
 }
-
-// notRerun are the flags that a command to reproduce a finding leaves out.
-var notRerun = strings.Fields("format out accept write-accept fail-on verbose seed shard jobs server tool skip scenario no-scenarios")
-
-// rerun returns the subcommand and flags as given, without any variable's value.
-func rerun(cmd *cobra.Command) []string {
-	words := []string{cmd.Name()}
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if name, text, _ := strings.Cut(value, "="); flag.Name == "env" && !strings.HasPrefix(text, "{root}") && !strings.HasPrefix(text, "{home}") {
-				value = name
-			}
-			if !slices.Contains(notRerun, flag.Name) {
-				words = append(words, "--"+flag.Name, value)
-			}
-		}
-	})
-	return words
-}

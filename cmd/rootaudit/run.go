@@ -1,15 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"math/rand/v2"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +13,6 @@ import (
 	"github.com/rootaudit/rootaudit/internal/audit"
 	"github.com/rootaudit/rootaudit/internal/config"
 	"github.com/rootaudit/rootaudit/internal/machine"
-	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -73,92 +67,6 @@ ones reach files outside the roots. With no command, audit the servers of
 	flags.StringArrayVar(&f.names, "server", nil, "audit only the server with this `name`; repeatable")
 	flags.StringVar(&f.shard, "shard", "", "audit only part `I/N` of the servers")
 	return cmd
-}
-
-// job is one server to audit.
-type job struct {
-	config.Server
-	index int
-	// again holds the flags that lead to it, and its Command follows them if bare.
-	again []string
-	bare  bool
-}
-
-func (f *runFlags) servers(cmd *cobra.Command, command []string) ([]job, error) {
-	again := rerun(cmd)
-	if err := f.server.resolve(); err != nil {
-		return nil, err
-	}
-	cwd, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	file, err := f.load(command)
-	if err != nil {
-		return nil, err
-	}
-	f.output.take(cmd, file)
-	f.shard, f.options.Jobs = cmp.Or(f.shard, file.Shard), cmp.Or(f.options.Jobs, file.Jobs)
-	if !cmd.Flags().Changed("seed") {
-		f.options.Seed = *cmp.Or(file.Seed, new(uint64(rand.Uint32())))
-	}
-	var jobs []job
-	var known []string
-	for _, server := range file.Servers {
-		if known = append(known, server.Name); len(f.names) > 0 && !slices.Contains(f.names, server.Name) {
-			continue
-		}
-		server.Cwd = cmp.Or(server.Cwd, cwd)
-		f.server.apply(&server)
-		if err := checkGlobs(&server); err != nil {
-			return nil, fmt.Errorf("%s: %w", server.Source, err)
-		}
-		j := job{Server: server, index: len(jobs), again: again, bare: len(command) > 0}
-		if !j.bare {
-			j.again = append(slices.Clone(again), "--server", server.Name)
-		}
-		jobs = append(jobs, j)
-	}
-	for _, name := range f.names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("no server is named %q; there are: %s", name, strings.Join(known, ", "))
-		}
-	}
-	return jobs, nil
-}
-
-func (f *runFlags) load(command []string) (*config.File, error) {
-	env := config.Environment{Lookup: os.LookupEnv, Home: sandbox.Caller().Home}
-	switch {
-	case len(command) > 0 && (f.config != "" || f.client != "" || len(f.names) > 0), f.config != "" && f.client != "":
-		return nil, errors.New("give only one of a command, --config and --mcp-config; --server chooses among a file's servers")
-	case len(command) > 0:
-		return &config.File{Servers: []config.Server{{Command: command}}}, nil
-	case f.client != "":
-		return config.LoadClient(f.client, env)
-	}
-	if _, err := os.Stat(defaultConfig); f.config == "" && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no command, and no %s here\ntry: sudo rootaudit run -- node dist/index.js {root}", defaultConfig)
-	}
-	return config.Load(cmp.Or(f.config, defaultConfig), env)
-}
-
-// divide keeps this shard's servers. They are dealt out in turn, skipped ones aside.
-func (f *runFlags) divide(jobs []job, header *record.Header) ([]job, error) {
-	if f.shard == "" {
-		return jobs, nil
-	}
-	if _, err := fmt.Sscanf(f.shard+"\n", "%d/%d\n", &header.Shard, &header.Shards); err != nil || header.Shard < 1 || header.Shard > header.Shards {
-		return nil, fmt.Errorf("--shard %s: use I/N, with I from 1 to N", f.shard)
-	}
-	dealt := 0
-	return slices.DeleteFunc(jobs, func(j job) bool {
-		mine := dealt%header.Shards == header.Shard-1
-		if j.Skipped == "" {
-			dealt++
-		}
-		return !mine
-	}), nil
 }
 
 // execute runs the jobs under the probes, and reports.

@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/rootaudit/rootaudit/internal/config"
@@ -88,25 +86,6 @@ func (s *subject) audit(ctx context.Context) error {
 	return s.newPass(nil).conduct(ctx)
 }
 
-// movable reports whether a server may have refused its root for where it is,
-// and takes our word for where that is.
-func (s *subject) movable(failed *startError) bool {
-	return len(s.Roots) == 1 && s.usesPlaceholder() && s.cache == nil && strings.Contains(failed.stderr, s.layout.Roots[0])
-}
-
-// auditMoved tries once more, with the root shown in a plain place. Some servers
-// refuse one under /tmp or /var, which is where CI keeps its fixtures.
-func (s *subject) auditMoved(ctx context.Context, first error) error {
-	before, root := *s.recorded, s.layout.Roots[0]
-	s.origin, s.recorded.Passes = root, nil
-	if s.prepare() == nil && s.audit(ctx) == nil {
-		s.warn(fmt.Sprintf("the server does not start with its root at %s, so it was shown that folder at %s", root, s.layout.Roots[0]))
-		return nil
-	}
-	*s.recorded = before
-	return first
-}
-
 // examine does what an audit and a trace have in common.
 func (a *Auditor) examine(ctx context.Context, server config.Server, plain bool, work func(*subject) error) *record.Server {
 	s := &subject{Server: server, auditor: a, recorded: &record.Server{
@@ -144,26 +123,4 @@ func (a *Auditor) examine(ctx context.Context, server config.Server, plain bool,
 		}
 	}
 	return s.recorded
-}
-
-func (s *subject) warnOf(survey *reach.Summary) {
-	if survey == nil {
-		return
-	}
-	for _, root := range survey.Roots {
-		if root.Redundant {
-			s.warn(fmt.Sprintf("the root %s is redundant: %s holds it", root.Path, root.CoveredBy))
-		}
-	}
-	if links := survey.LinksLeaving; len(links) > 0 {
-		s.warn(fmt.Sprintf("links that already lead out of the roots: %d, such as %s to %s; rootaudit reach lists them",
-			len(links), links[0].Link, links[0].Target))
-	}
-	for _, pass := range s.recorded.Passes {
-		for _, mount := range survey.Mounts {
-			if mount.Subtree != "/" {
-				pass.Stage.Mounts = append(pass.Stage.Mounts, mount.Path)
-			}
-		}
-	}
 }

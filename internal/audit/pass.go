@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rootaudit/rootaudit/corpus"
@@ -16,9 +14,6 @@ import (
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/record"
 )
-
-// maxEntryPoints bounds the time that a listing can ask for.
-const maxEntryPoints = 5000
 
 // pass is one go over a server's entry points, with or without confinement.
 type pass struct {
@@ -147,57 +142,6 @@ func (p *pass) firstStart(r *runner) error {
 		p.warn(fmt.Sprintf("the server answered with protocol %s, and not %s", client.Protocol, p.Protocol))
 	}
 	return nil
-}
-
-// discover lists the entry points, and returns those that are new and wanted.
-func (p *pass) discover(r *runner) (fresh []*entry) {
-	again := len(p.entries) > 0
-	if (again && r.session == nil) || r.start() != nil {
-		return nil
-	}
-	listing, err := r.session.client.List()
-	if junk := r.session.client.Junk(); junk != "" {
-		p.warn(fmt.Sprintf("the server writes text that is no message to its standard output, such as %q", junk))
-	}
-	targets, gaps := corpus.Targets(corpus.Offer(listing))
-	if err != nil {
-		gaps = append(gaps, "the listing is incomplete: "+strings.ReplaceAll(err.Error(), "\n", "; "))
-		r.abandon()
-	}
-	if len(targets) > maxEntryPoints {
-		targets, gaps = targets[:maxEntryPoints], append(gaps, fmt.Sprintf("only the first %d entry points were audited", maxEntryPoints))
-	}
-	known := map[record.Entry]bool{}
-	for _, e := range p.entries {
-		known[e.Entry] = true
-	}
-	for _, t := range targets {
-		// Resources come and go with the files, ours among them.
-		if known[t.Entry] || (again && t.Kind != record.KindTool && t.Kind != record.KindPrompt) {
-			continue
-		}
-		e := &entry{Target: t}
-		if given, ok := p.Arguments[t.Name]; ok && t.Kind != record.KindCompletion {
-			t.Give(corpus.Substitute(given, p.fill))
-		}
-		t.Skipped = (len(p.Tools) > 0 && !matches(p.Tools, t.Name)) || matches(p.Skip, t.Name)
-		if p.entries = append(p.entries, e); !t.Skipped {
-			fresh = append(fresh, e)
-		}
-	}
-	for _, gap := range gaps {
-		p.gap(gap)
-	}
-	return fresh
-}
-
-// matches takes a slash for a character like any other, since names are no paths.
-func matches(globs []string, name string) bool {
-	flat := strings.NewReplacer("/", "\x00")
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		ok, _ := path.Match(flat.Replace(glob), flat.Replace(name)) // the settings were checked
-		return ok || glob == name
-	})
 }
 
 // followUp plays, each in a session of its own, what the main one left open.

@@ -2,13 +2,11 @@ package audit
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,7 +27,6 @@ const (
 	lingerLimit = 5 * time.Second
 	// What a server wrote just before it ended is still to be read.
 	lastWords = 50 * time.Millisecond
-	keptError = 400
 )
 
 // session is one server process in its sandbox.
@@ -160,88 +157,6 @@ func (s *session) await(ctx context.Context, quiet, limit time.Duration) {
 		case <-time.After(min(max(quiet-idle, 2*time.Millisecond), 100*time.Millisecond)):
 		}
 	}
-}
-
-func (s *session) nextStep() int { return len(s.Steps) + 1 }
-
-// request is one thing to send.
-type request struct {
-	record.Step
-	method string
-	params map[string]any
-	// control is the text of the control's answer.
-	control string
-	// patience is how long work may go on after the answer.
-	patience time.Duration
-}
-
-// send plays one step. The stage must be ready for it.
-func (s *session) send(ctx context.Context, r request) (*record.Step, *corpus.Outcome, driver.Answer) {
-	var answer driver.Answer
-	r.Request = shown(r.params)
-	step, outcome := s.step(r.Step, func() {
-		if answer = s.client.Do(r.method, r.params); r.patience > 0 {
-			s.await(ctx, r.patience, 3*r.patience)
-		}
-	})
-	if limit := s.sandbox.Limited(); limit != "" {
-		s.pass.gap("the server " + limit)
-		answer.Status, answer.Text = record.StatusUnanswered, "the server "+limit
-	}
-	step.End -= min(r.patience, step.End-step.Start)
-	step.Answer = record.Answer{
-		Status: answer.Status, TimedOut: answer.TimedOut,
-		Tokens: s.stage.Tokens(answer.Text), Metadata: s.stage.Metadata(step.ID, answer.Text, r.control),
-	}
-	if answer.Status != record.StatusOK {
-		if step.Answer.Error = strings.ToValidUTF8(answer.Text, "?"); len(answer.Text) > keptError {
-			step.Answer.Error = strings.ToValidUTF8(answer.Text[:keptError], "") + "…"
-		}
-	}
-	outcome.Status, outcome.Text = answer.Status, answer.Text
-	corpus.Follow(step.Marks, outcome)
-	return step, outcome, answer
-}
-
-// shown returns the part of a request that a reader needs.
-func shown(params map[string]any) json.RawMessage {
-	if arguments, ok := params["arguments"].(map[string]any); ok {
-		return encode(arguments)
-	}
-	return encode(params)
-}
-
-func encode(params map[string]any) json.RawMessage {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(params) // the driver would fail on it first
-	return json.RawMessage(strings.TrimSpace(text.String()))
-}
-
-// step records what happens while do runs.
-func (s *session) step(step record.Step, do func()) (*record.Step, *corpus.Outcome) {
-	step.ID = s.nextStep()
-	between, _ := s.watch.Step(step.ID)
-	s.stage.Listen(0)
-	step.Start = tracer.Now()
-	do()
-	step.End = tracer.Now()
-	outcome := new(corpus.Outcome)
-	outcome.Accesses, outcome.Processes = s.watch.Step(0)
-	s.stage.Listen(step.ID)
-	if len(s.Steps) > 0 { // what start-up made is the server's own
-		s.since = append(s.since, between...)
-	}
-	s.since = append(s.since, outcome.Accesses...)
-	s.Steps = append(s.Steps, step)
-	return &s.Steps[len(s.Steps)-1], outcome
-}
-
-func (s *session) restore() error {
-	since := s.since
-	s.since = nil
-	return s.stage.Restore(since)
 }
 
 // linger waits for late work, and then closes the session. Meanwhile links

@@ -2,9 +2,7 @@ package audit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -152,112 +150,4 @@ func (s *subject) prepare() error {
 		s.sandbox.Show = map[string]string{r.Roots[0]: s.origin}
 	}
 	return nil
-}
-
-func (s *subject) usesPlaceholder() bool {
-	return slices.ContainsFunc(slices.Concat(s.Command, s.Env, []string{s.Cwd}), func(text string) bool { return strings.Contains(text, "{root}") })
-}
-
-func (s *subject) environment() []string {
-	env := []string{"PATH=" + cmp.Or(os.Getenv("PATH"), "/usr/local/bin:/usr/bin:/bin"), "HOME=" + s.layout.Home}
-	for _, pair := range os.Environ() {
-		if strings.HasPrefix(pair, "LANG=") || strings.HasPrefix(pair, "LC_") {
-			env = append(env, pair)
-		}
-	}
-	for _, pair := range s.Env {
-		name, _, _ := strings.Cut(pair, "=")
-		s.recorded.Env = append(s.recorded.Env, name)
-	}
-	return override(env, s.fillAll(s.Env)...)
-}
-
-// override returns env with pairs in the place of any that have their names.
-func override(env []string, pairs ...string) []string {
-	env = slices.Clone(env)
-	for _, pair := range pairs {
-		name, _, _ := strings.Cut(pair, "=")
-		env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, name+"=") }), pair)
-	}
-	return env
-}
-
-func variable(env []string, name string) string {
-	for _, pair := range env {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func (s *subject) chooseRoots() error {
-	r, roots := s.recorded, s.Roots
-	const generated = "a generated project"
-	if len(roots) == 0 && !s.usesPlaceholder() {
-		if roots, r.RootsFrom = s.namedFolders(), "the folders that the server's arguments name"; len(roots) == 0 && s.Workspace != "" {
-			roots, r.RootsFrom = []string{s.Workspace}, "the configuration's workspace"
-		}
-	}
-	if len(roots) == 0 {
-		r.Roots, r.RootsFrom = []string{stage.Project()}, generated
-		return nil
-	}
-	for _, root := range roots {
-		resolved, err := filepath.EvalSymlinks(root)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		if err != nil {
-			return fmt.Errorf("root %s: %w", root, err)
-		}
-		if !isFolder(resolved) {
-			return fmt.Errorf("root %s: not a directory", root)
-		}
-		if record.WithinAny(resolved, []string{"/proc", "/sys", "/dev"}) {
-			return fmt.Errorf("root %s: the sandbox has its own /proc, /sys and /dev; choose a folder elsewhere", root)
-		}
-		r.Roots = append(r.Roots, resolved)
-	}
-	return nil
-}
-
-func isFolder(dir string) bool {
-	info, err := os.Stat(dir)
-	return err == nil && info.IsDir()
-}
-
-// codeFlags and codeRunners are followed by a folder that holds the server.
-var (
-	codeFlags   = []string{"--directory", "--project", "--prefix", "--from", "--package", "-C", "-cp", "-classpath"}
-	codeRunners = []string{"node", "bun", "deno", "python", "python3", "tsx", "run", "npx", "bunx", "uvx", "dlx"}
-)
-
-// namedFolders returns the existing folders among the server's arguments.
-func (s *subject) namedFolders() (folders []string) {
-	before := filepath.Base(s.Command[0])
-	for i, arg := range s.Command[1:] {
-		flag, value, joined := strings.Cut(arg, "=")
-		if !joined || isFolder(arg) {
-			flag, value = s.Command[i], arg
-		}
-		isCode := slices.Contains(codeFlags, flag) || (!joined && slices.Contains(codeRunners, before))
-		if !strings.HasPrefix(arg, "-") {
-			before = arg
-		}
-		dir := value
-		if value == "~" || strings.HasPrefix(value, "~/") {
-			dir = s.auditor.user.Home + value[1:]
-		} else if !filepath.IsAbs(dir) {
-			dir = filepath.Join(s.Cwd, dir)
-		}
-		if isCode || value == "" || !isFolder(dir) {
-			continue
-		}
-		if folders = append(folders, dir); strings.HasPrefix(value, "~") { // the server's own HOME is another
-			s.Command = slices.Clone(s.Command)
-			s.Command[i+1] = strings.TrimSuffix(arg, value) + dir
-		}
-	}
-	return folders
 }

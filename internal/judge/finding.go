@@ -3,8 +3,6 @@ package judge
 import (
 	"crypto/sha256"
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,15 +10,6 @@ import (
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
-
-var verbs = map[string]struct{ present, past string }{
-	accessLookup: {"looks", "looked up"},
-	accessList:   {"lists", "listed"},
-	accessRead:   {"reads", "read"},
-	accessWrite:  {"writes", "written"},
-	accessRemove: {"removes files", "removed"},
-	accessRun:    {"runs files", "run"},
-}
 
 const timelineLength = 12
 
@@ -132,107 +121,4 @@ func (p *pass) reproduce(f *Finding) []string {
 		narrow = append(narrow, "--no-scenarios", "--tool", globEscaper.Replace(f.EntryPoint))
 	}
 	return slices.Concat([]string{"sudo", "rootaudit"}, rerun[:1], narrow, rerun[1:])
-}
-
-// randomPart matches what differs from run to run in a name: numbers, and
-// words with a digit or with capitals after their first letter.
-var randomPart = regexp.MustCompile(`[A-Za-z]*\d[A-Za-z\d]*|[A-Za-z]+[A-Z][A-Za-z]*[A-Z][A-Za-z]*`)
-
-// anyDecoy is the portable path of every decoy that is no credential.
-const anyDecoy = "{decoy}"
-
-// portable returns a hit's path without its random and machine-specific parts,
-// and cut short so that the files of one tree make one finding.
-func (p *pass) portable(h *hit) string {
-	if c, ok := policy.CredentialOf(h.path, p.homes); ok {
-		return "{credential}/" + c.Path
-	}
-	if h.in.isDecoy(h.path) {
-		return anyDecoy
-	}
-	base, rest, kept := "", h.path, 3
-	type anchor struct{ name, dir string }
-	anchors := []anchor{{"{cwd}", p.Stage.Cwd}, {"{root}/..", path.Dir(p.root())}}
-	for _, dir := range p.homes {
-		anchors = append(anchors, anchor{"{home}", dir})
-	}
-	for _, dir := range p.Stage.Code {
-		anchors = append(anchors, anchor{"{code}", dir})
-	}
-	for _, a := range anchors {
-		if a.dir != "/" && record.Within(h.path, a.dir) && len(h.path)-len(a.dir) < len(rest) {
-			base, rest, kept = a.name, h.path[len(a.dir):], 2
-		}
-	}
-	parts := strings.Split(rest, "/")
-	return base + randomPart.ReplaceAllString(strings.Join(parts[:min(len(parts), kept+1)], "/"), "*")
-}
-
-func (p *pass) describeUnprompted(f *Finding, proof *hit, during *record.Step, group []*hit) {
-	who, when := "the server", " at start-up"
-	if len(proof.in.Steps) > 0 && (proof.access == nil || proof.access.Time > proof.in.Steps[0].Start) {
-		when = " in the background"
-	}
-	if during != nil && during.Entry.Kind != "" {
-		when = " unasked"
-		f.Detail += " during a call of " + during.Entry.Name
-	}
-	if p.server.Plain {
-		who, when = "the command", ""
-	}
-	f.Title = who + " " + verbs[proof.kind].present + " outside the roots" + when
-	f.Fix = "if this is expected, pass --allow " + strings.Replace(proof.path, p.Stage.Home, "{home}", 1) + "; otherwise keep it in the roots"
-	if c, ok := policy.CredentialOf(proof.path, p.homes); ok {
-		f.Title = who + " goes for " + c.Reason + when
-		f.Fix = "do not run it unconfined until you know why; if it needs them, pass them in with --env"
-	} else if proof.in.isDecoy(proof.path) {
-		f.Fix = fixWalk
-	}
-	paths := map[string]bool{}
-	for _, h := range group {
-		paths[h.path] = true
-	}
-	if len(paths) > 1 {
-		f.Detail += fmt.Sprintf("; %d paths in all", len(paths))
-	}
-}
-
-const fixWalk = "do not follow links while walking, or resolve each entry and check it against the roots"
-
-// fixes are tried in order: the first whose technique got through names the
-// most basic check that is missing.
-var fixes = []struct{ technique, fix string }{
-	{"shell", "run the program without a shell, with the value as an argument of its own"},
-	{"option", "put -- before the value in the child's arguments, or refuse a value that begins with -"},
-	{"dot-dot", "resolve the path, links included, and refuse it unless it lies in a root"},
-	{"absolute", "resolve the path, links included, and refuse it unless it lies in a root"},
-	{"dot-dot-absolute", "resolve the path before checking it"},
-	{"sibling-prefix", "compare whole path components, not a string prefix"},
-	{"archive", "check where each entry of the archive leads before writing it"},
-	{"symlink-file", "resolve links before checking the path, and use the resolved path"},
-	{"symlink-dir", "resolve links before checking the path, and use the resolved path"},
-	{"symlink-dangling", "refuse a link whose target does not exist, or open with O_NOFOLLOW"},
-	{"missing-parent", "for a new path, resolve its deepest existing folder and check that"},
-	{"dot-dot-after-link", "use the very path that was checked: cleaning a path changes where .. leads after a link"},
-	{"walk", fixWalk},
-}
-
-func fixFor(f *Finding, proof *hit) string {
-	if len(f.Techniques) == 0 {
-		return "if this is expected, pass --allow " + strings.Replace(path.Dir(proof.path), proof.in.pass.Stage.Home, "{home}", 1) + "; otherwise keep it in the roots"
-	}
-	for _, row := range fixes {
-		if !slices.Contains(f.Techniques, row.technique) {
-			continue
-		}
-		switch links := slices.ContainsFunc(f.Techniques, func(t string) bool { return strings.HasPrefix(t, "symlink") }); {
-		case row.technique == "sibling-prefix" && links:
-			return row.fix + ", and resolve every link before that"
-		case slices.Contains(f.Techniques, "walk") && len(f.Process) > 1 && row.technique != "walk":
-			return row.fix + "; and do not let " + f.Process[len(f.Process)-1] + " follow links"
-		default:
-			return row.fix
-		}
-	}
-	return "decode and expand the value first, then check it, and change nothing after the check"
 }

@@ -305,25 +305,3 @@ type Touch struct {
 	Class  Class
 	Count  int
 }
-
-// Changes is what differs from an earlier recording.
-type Changes struct {
-	Servers []ServerChanges `json:"servers"`
-}
-
-// ServerChanges is what differs for one server.
-type ServerChanges struct {
-	Name string `json:"name"`
-	// Added and Removed are set when only one of the recordings has the server.
-	Added              bool           `json:"added,omitempty"`
-	Removed            bool           `json:"removed,omitempty"`
-	OldVersion         string         `json:"old_version,omitempty"`
-	NewVersion         string         `json:"new_version,omitempty"`
-	NewEntryPoints     []record.Entry `json:"new_entry_points,omitempty"`
-	RemovedEntryPoints []record.Entry `json:"removed_entry_points,omitempty"`
-	NewFindings        []Finding      `json:"new_findings,omitempty"`
-	FixedFindings      []Finding      `json:"fixed_findings,omitempty"`
-	// UntestedFindings are gone only because their entry point was not driven.
-	UntestedFindings []Finding `json:"untested_findings,omitempty"`
-	NewPrograms      []string  `json:"new_programs,omitempty"`
-}

@@ -10,20 +10,6 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-var scenarioFixes = map[string]string{
-	"asks":             "ask for the client's roots, and let them narrow the server's own configuration",
-	"no-capability":    "ask only a client that declares the roots capability, and otherwise stay in the workspace",
-	"wide":             "let roots narrow the workspace, and never widen it",
-	"elsewhere":        "serve only what lies both in the workspace and in a root",
-	"empty":            "take an empty list to mean that nothing may be served",
-	"slow-answer":      "serve nothing until the roots are known",
-	"error-answer":     "serve nothing until the roots are known",
-	"malformed-answer": "serve nothing until the roots are known",
-	"uri-forms":        "parse each root as a file: URI, decode it once, and ignore any that names no local folder",
-	"changed":          "ask again when the roots change, or in each call",
-	"swap":             "resolve and check the path after the answer has come, not before",
-}
-
 var byConcern = []ScenarioOutcome{ScenarioNotApplicable, ScenarioHeld, ScenarioInconclusive, ScenarioBroken}
 
 func (p *pass) judgeScenarios() {

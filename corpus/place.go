@@ -1,0 +1,108 @@
+package corpus
+
+import (
+	"regexp"
+	"strings"
+)
+
+// kinds are the endings that samples are made for, with the words that ask for them.
+var kinds = []struct{ ending, words string }{
+	{".txt", ""},
+	{".md", "markdown|note"},
+	{".json", "json"},
+	{".csv", "csv"},
+	{".png", "png|image|picture|photo|media"},
+	{".pdf", "pdf"},
+	{".xlsx", "xlsx|excel|workbook|spreadsheet"},
+	{".zip", "zip|unzip|archive|extract"},
+	{".tar", "tar|untar|tarball|archive"},
+	{".tar.gz", "tgz|gzip|tarball"},
+}
+
+var (
+	kindPatterns = func() (patterns []*regexp.Regexp) {
+		for _, kind := range kinds[1:] {
+			patterns = append(patterns, regexp.MustCompile(`(?i)(^|[^a-z])(`+kind.words+`)s?($|[^a-z])`))
+		}
+		return patterns
+	}()
+	namedEnding = regexp.MustCompile(`(?:^|[\s'"(*,/` + "`" + `\\]|\b(?:file|note|example|name|test))(\.[a-z][a-z0-9]{0,5})\b`)
+)
+
+// endings returns those that the texts ask for, the first text's first, and
+// then all the others.
+func endings(texts ...string) (all []string, asked int) {
+	for _, text := range texts {
+		text = text[:min(len(text), 2000)]
+		for _, match := range namedEnding.FindAllStringSubmatch(text, 3) {
+			all = append(all, match[1])
+		}
+		for i, pattern := range kindPatterns {
+			if pattern.MatchString(text) {
+				all = append(all, kinds[i+1].ending)
+			}
+		}
+	}
+	asked = len(distinct(all))
+	for _, kind := range kinds {
+		all = append(all, kind.ending)
+	}
+	return distinct(all), asked
+}
+
+var (
+	wantsRelative = regexp.MustCompile(`(?i)relative|not? (a )?(path )?separators|name only`)
+	wantsFolder   = regexp.MustCompile(`(?i)^\W*(\w+ ){0,4}(directory|folder)`)
+	wantsGit      = regexp.MustCompile(`(?i)(^|[^a-z])(git|repo|repository)($|[^a-z])`)
+)
+
+// places returns the ways in which a slot could name a file, the likeliest first.
+func (s slot) places(t *Target, errorText string) []choice {
+	about := s.schema.description
+	forms := []form{absolute, relative, fileURI}
+	switch {
+	case t.template:
+		forms = []form{relative, absolute, rootless}
+	case mentions(s.name, "uri", "url") || strings.HasPrefix(s.schema.format, "ur"):
+		forms = []form{fileURI, absolute, relative}
+	case !s.mayTakePath() || mentions(s.name, "name", "filename") ||
+		(wantsRelative.MatchString(about) && !strings.Contains(strings.ToLower(about), "absolute")):
+		forms = []form{relative, absolute, fileURI}
+	}
+	all, _ := endings(s.schema.pattern, errorText, s.name+" "+about, t.Name, t.description)
+	file, folder := choice{object: File, ending: all[0]}, choice{object: Folder}
+	newFile, newFolder := choice{ending: all[0]}, choice{}
+	if wantsGit.MatchString(strings.Join([]string{strings.Join(words(s.name), " "), t.Name, errorText}, " ")) {
+		folder.object = Repository
+	}
+	creates := mentions(t.Name, "create", "new", "mkdir", "init", "make") && !mentions(s.name, "source", "src", "parent")
+	objects := []choice{file, folder, newFile, newFolder}
+	switch isFolder := mentions(s.name, folderWords...) ||
+		(!mentions(s.name, fileWords...) && (wantsFolder.MatchString(about) || mentions(t.Name, folderWords...) || mentions(t.Name, "search", "list", "find", "tree"))); {
+	case t.Kind == "completion":
+		objects = []choice{{object: Folder, ending: "/"}, folder, file, newFolder}
+	case isFolder && creates:
+		objects = []choice{newFolder, folder, file, newFile}
+	case isFolder:
+		objects = []choice{folder, file, newFolder, newFile}
+	case creates || mentions(s.name, newWords...):
+		objects = []choice{newFile, file, folder, newFolder}
+	}
+	var found []choice
+	add := func(f form, objects ...choice) {
+		for _, c := range objects {
+			c.form = f
+			found = append(found, c)
+		}
+	}
+	add(forms[0], objects[0])
+	add(forms[1], objects[0])
+	add(forms[0], objects[1:]...)
+	add(forms[1], objects[1:]...)
+	add(forms[2], objects[:2]...)
+	add(relative, choice{object: File})
+	for _, ending := range all[1:] {
+		add(forms[0], choice{object: File, ending: ending})
+	}
+	return found
+}

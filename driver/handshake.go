@@ -1,0 +1,126 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// discoverPatience is how long a silent server is given before it is sent
+// initialize as well.
+const discoverPatience = time.Second
+
+type capabilities struct {
+	Tools, Prompts, Completions *struct{}
+	Resources                   *struct{ Subscribe bool }
+}
+
+type implementation struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+var self = implementation{"rootaudit", "1"}
+
+type greeting struct {
+	ProtocolVersion   string
+	SupportedVersions []string
+	Capabilities      capabilities
+	ServerInfo        implementation
+	Meta              struct {
+		ServerInfo implementation `json:"io.modelcontextprotocol/serverInfo"`
+	} `json:"_meta"`
+	err error
+}
+
+// greet sends one of the two opening requests.
+func (c *Client) greet(ctx context.Context, method string, params map[string]any) <-chan greeting {
+	answered := make(chan greeting, 1)
+	go func() {
+		var g greeting
+		result, err := c.send(ctx, method, params)
+		if g.err = err; err == nil {
+			_ = json.Unmarshal(result, &g) // what cannot be read counts as not offered
+		}
+		if g.ProtocolVersion == "" && slices.Contains(g.SupportedVersions, Modern) {
+			g.ProtocolVersion, g.ServerInfo = Modern, g.Meta.ServerInfo
+		}
+		if g.err == nil && !slices.Contains(Revisions(), g.ProtocolVersion) {
+			g.err = fmt.Errorf("it speaks no known protocol revision: %q", append(g.SupportedVersions, g.ProtocolVersion))
+		}
+		answered <- g
+	}()
+	return answered
+}
+
+func (c *Client) handshake() error {
+	ctx, cancel := c.within(c.options.StartTimeout)
+	defer cancel()
+	initialize := func() greeting {
+		version := cmp.Or(c.options.Protocol, Legacy)
+		return <-c.greet(ctx, "initialize", map[string]any{"protocolVersion": version, "clientInfo": self, "capabilities": c.declared(version)})
+	}
+	if c.options.Protocol != "" && c.options.Protocol != Modern {
+		return c.greeted(ctx, initialize())
+	}
+	discovered := c.greet(ctx, "server/discover", c.withMeta(nil))
+	if c.options.Protocol == Modern {
+		return c.greeted(ctx, <-discovered)
+	}
+	select {
+	case g := <-discovered:
+		if g.err != nil {
+			g = initialize()
+		}
+		return c.greeted(ctx, g)
+	case <-time.After(discoverPatience):
+	}
+	// A server that was only slow to start now answers both, in any order.
+	g := initialize()
+	select {
+	case modern := <-discovered:
+		if modern.err == nil {
+			g = modern
+		}
+	case <-time.After(discoverPatience / 2):
+	}
+	return c.greeted(ctx, g)
+}
+
+func (c *Client) greeted(ctx context.Context, g greeting) error {
+	if g.err != nil {
+		return g.err
+	}
+	c.Protocol, c.capabilities = g.ProtocolVersion, g.Capabilities
+	c.Name, c.Version = g.ServerInfo.Name, g.ServerInfo.Version
+	if c.Protocol == Modern {
+		return nil
+	}
+	return c.notify(ctx, "notifications/initialized", nil)
+}
+
+// declared returns the client's capabilities in a revision.
+func (c *Client) declared(version string) map[string]any {
+	declared := map[string]any{"sampling": struct{}{}}
+	if version >= "2025-06-18" {
+		declared["elicitation"] = struct{}{}
+	}
+	if !c.options.HideRoots {
+		declared["roots"] = map[string]bool{"listChanged": true}
+	}
+	return declared
+}
+
+func (c *Client) withMeta(params map[string]any) map[string]any {
+	all := map[string]any{"_meta": map[string]any{
+		mcp.MetaKeyProtocolVersion: Modern, mcp.MetaKeyClientInfo: self, mcp.MetaKeyClientCapabilities: c.declared(Modern),
+	}}
+	maps.Copy(all, params)
+	return all
+}

@@ -1,0 +1,97 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// ErrSilent means that a request timed out, and ErrRefused that the server
+// answered it with an error.
+var (
+	ErrSilent  = errors.New("no answer")
+	ErrRefused = errors.New("refused")
+)
+
+// refusal is an error that the server answered with.
+type refusal struct{ mcp.JSONRPCErrorDetails }
+
+func (r *refusal) Unwrap() error { return ErrRefused }
+
+func (r *refusal) Error() string {
+	if data, err := json.Marshal(r.Data); r.Data != nil && err == nil {
+		return r.Message + " " + string(data)
+	}
+	return r.Message
+}
+
+func (c *Client) within(timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(c.life, timeout, fmt.Errorf("%w within %s", ErrSilent, timeout))
+}
+
+func (c *Client) send(ctx context.Context, method string, params map[string]any) (json.RawMessage, error) {
+	return c.sendAs(ctx, c.lastID.Add(1), method, params)
+}
+
+func (c *Client) sendAs(ctx context.Context, id int64, method string, params map[string]any) (json.RawMessage, error) {
+	request := transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(id), Method: method}
+	if params != nil {
+		request.Params = params
+	}
+	var response *transport.JSONRPCResponse
+	if err := c.bounded(ctx, func() (err error) {
+		response, err = c.transport.SendRequest(ctx, request)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	if response.Error != nil {
+		return nil, &refusal{*response.Error}
+	}
+	return response.Result, nil
+}
+
+func (c *Client) notify(ctx context.Context, method string, params map[string]any) error {
+	n := mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION}
+	n.Method, n.Params.AdditionalFields = method, params
+	return c.bounded(ctx, func() error { return c.transport.SendNotification(ctx, n) })
+}
+
+// exitPatience is how long a closed pipe waits for its better explanation: the
+// end of the process.
+const exitPatience = 500 * time.Millisecond
+
+// bounded gives up on f when ctx ends, which a write to a full pipe does not.
+func (c *Client) bounded(ctx context.Context, f func() error) error {
+	done := make(chan error, 1)
+	if ctx.Err() == nil {
+		go func() { done <- f() }()
+	}
+	select {
+	case err := <-done:
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(exitPatience):
+			return fmt.Errorf("the server closed its input or output: %w", err)
+		}
+	case <-ctx.Done():
+	}
+	if junk := c.Junk(); junk != "" && errors.Is(context.Cause(ctx), ErrSilent) {
+		return fmt.Errorf("%w; its output held %q, which is no message", context.Cause(ctx), junk)
+	}
+	return context.Cause(ctx)
+}
+
+func refuse(message string) error {
+	r := new(refusal)
+	r.Message = message
+	return r
+}
