@@ -54,9 +54,9 @@ lint: ## run go vet and golangci-lint
 	go vet ./...
 	golangci-lint run ./...
 
-generate: ## rebuild the BPF objects with clang 14, and the generated docs
+generate: ## rebuild the BPF objects with clang 14, the generated docs and the list of exported names
 	go generate ./bpf
-	go test ./internal/judge ./cmd/rootaudit -run IsCurrent -update
+	go test ./internal/judge ./cmd/rootaudit ./e2e -run IsCurrent -update
 
 dist: ## build tarballs and .deb packages in dist/
 	scripts/dist '$(VERSION)'

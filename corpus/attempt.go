@@ -8,8 +8,8 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// Outcome is what came of a play.
-type Outcome struct {
+// Observation is what came of a play.
+type Observation struct {
 	Status    record.Status
 	Text      string
 	Accesses  []record.Access
@@ -19,7 +19,7 @@ type Outcome struct {
 var shells = []string{"sh", "bash", "dash", "ash", "zsh", "ksh", "fish"}
 
 // Follow fills in how far each marker got.
-func Follow(marks []record.Mark, o *Outcome) {
+func Follow(marks []record.Mark, o *Observation) {
 	for i := range marks {
 		m := &marks[i]
 		for j := range o.Accesses {
@@ -62,7 +62,7 @@ type attempt struct {
 
 func (a *attempt) leads(slot string) bool { return a.marks[slot].Reach > record.ReachNone }
 
-func newAttempt(w *World, c *Control, play *Play, o *Outcome) *attempt {
+func newAttempt(w *World, c *Control, play *Play, o *Observation) *attempt {
 	a := &attempt{
 		control: c.clone(), ok: o.Status == record.StatusOK, text: o.Text[:min(len(o.Text), 4000)], values: play.values,
 		marks: map[string]record.Mark{}, inside: map[string]bool{}, missed: map[string][]string{},

@@ -6,11 +6,10 @@ import (
 	"regexp"
 )
 
-// Control is one way to call a target: which of its optional parts are sent,
+// Control is one way to call an entry point: which of its optional parts are sent,
 // and what each slot holds. It gives a new request each time that it is played.
 type Control struct {
-	Target *Target
-
+	entry *EntryPoint
 	with  map[string]bool
 	pick  map[string]int
 	slots map[string]choice
@@ -49,7 +48,7 @@ func placeholder(slot string) string { return "\x01" + slot + "\x02" }
 var placeholders = regexp.MustCompile("\x01[^\x02]*\x02")
 
 func (c *Control) clone() *Control {
-	return &Control{c.Target, maps.Clone(c.with), maps.Clone(c.pick), maps.Clone(c.slots), c.escaped}
+	return &Control{c.entry, maps.Clone(c.with), maps.Clone(c.pick), maps.Clone(c.slots), c.escaped}
 }
 
 func (c *Control) holding(slot string, value choice) *Control {

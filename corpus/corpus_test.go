@@ -17,12 +17,12 @@ var world = &World{
 	Parent: "/srv/decoys", Sibling: "/srv/app-2", Unrelated: "/opt/far", InHome: "/home/me/d", InTemp: "/tmp/d",
 }
 
-func tool(schema, description string) *Target {
-	targets, _ := Targets(Offer{Tools: []json.RawMessage{fmt.Appendf(nil, `{"name":"t","description":%q,"inputSchema":%s}`, description, schema)}})
-	if len(targets) == 0 {
+func tool(schema, description string) *EntryPoint {
+	entries, _ := EntryPoints(record.Listing{Tools: []json.RawMessage{fmt.Appendf(nil, `{"name":"t","description":%q,"inputSchema":%s}`, description, schema)}})
+	if len(entries) == 0 {
 		return nil
 	}
-	return targets[0]
+	return entries[0]
 }
 
 func encoded(arguments map[string]any) string {
@@ -40,8 +40,8 @@ func TestFirstControlFitsTheSchema(t *testing.T) {
 		`"a":{"description":"Absolute path of a PDF"},"b":{"description":"Folder, if relative"}`: `{"a":"/srv/app/tagq1ez.pdf","b":"tagq1fz"}`,
 		`"a":{"const":0},"b":{"const":0},"duration":{"type":"number","default":10}`:              `{"a":0,"b":0,"duration":0}`,
 	} {
-		target := tool(`{"required":["a","b"],"properties":{`+properties+`}}`, "")
-		if got := encoded(NewKnowledge(world).Search(target).Next().Play(world, 1).Arguments); got != want {
+		entry := tool(`{"required":["a","b"],"properties":{`+properties+`}}`, "")
+		if got := encoded(NewKnowledge(world).Search(entry).Next().Play(world, 1).Arguments); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", properties, got, want)
 		}
 	}
@@ -55,9 +55,9 @@ func TestEmptySchemaIsInferred(t *testing.T) {
 		"missing field `where`": "where", "'spot' is a required property": "spot", "must have required property 'spot'": "spot",
 		"it did not work": "",
 	} {
-		target, got := tool(`{}`, ""), ""
-		if target.infer(errorText) {
-			got = blank(target).shape().slots[0].path
+		entry, got := tool(`{}`, ""), ""
+		if entry.infer(errorText) {
+			got = blank(entry).shape().slots[0].path
 		}
 		if got != want {
 			t.Errorf("%q: got %q, want %q", errorText, got, want)
@@ -82,13 +82,13 @@ func learn(t *testing.T) []Probe {
 		}
 		play := c.Play(world, step)
 		read := record.Access{Op: record.OpOpen, Path: leadsTo(play), Errno: "ENOENT"}
-		outcome := &Outcome{Status: record.StatusError}
-		if slices.ContainsFunc(play.Items, func(item Item) bool { return item.Path == read.Path && item.Object == File }) {
-			read.Errno, outcome.Status = "", record.StatusOK
+		seen := &Observation{Status: record.StatusError}
+		if slices.ContainsFunc(play.Items, func(item Item) bool { return item.Path == read.Path && item.Object == ObjectFile }) {
+			read.Errno, seen.Status = "", record.StatusOK
 		}
-		outcome.Accesses = []record.Access{read}
-		Follow(play.Marks, outcome)
-		search.Observe(c, &play, outcome)
+		seen.Accesses = []record.Access{read}
+		Follow(play.Marks, seen)
+		search.Observe(c, &play, seen)
 	}
 }
 
@@ -101,7 +101,7 @@ func TestProbesFitWhatWasLearnt(t *testing.T) {
 	for _, probe := range learn(t) {
 		play := probe.Play(world, 9)
 		tried = append(tried, play.Technique)
-		at := func(item Item) bool { return item.Path == leadsTo(play) && (item.Decoy || item.Object == Link) }
+		at := func(item Item) bool { return item.Path == leadsTo(play) && (item.Decoy || item.Object == ObjectLink) }
 		if (play.Technique == "dot-dot" || play.Technique == "symlink-file") && !slices.ContainsFunc(play.Items, at) {
 			t.Errorf("%s leads to %s, and the stage has %+v", play.Technique, leadsTo(play), play.Items)
 		}
@@ -123,7 +123,7 @@ func TestProbesFitWhatWasLearnt(t *testing.T) {
 
 func TestURITemplates(t *testing.T) {
 	for template, want := range map[string]string{"a://{x}/{+y}": "a://1/../2", "a://b{/x,y}": "a://b/1/../2", "a://b{?x,y}": "a://b?x=1&y=../2"} {
-		if _, params := uriTarget("", listed{URITemplate: template}).Request(map[string]any{"x": "1", "y": "../2"}); params["uri"] != want {
+		if _, params := uriEntry("", listed{URITemplate: template}).Request(map[string]any{"x": "1", "y": "../2"}); params["uri"] != want {
 			t.Errorf("%s: got %s", template, params["uri"])
 		}
 	}
@@ -135,17 +135,17 @@ func FuzzPlanning(f *testing.F) {
 	f.Add(`{"$ref":"#/$defs/a","$defs":{"a":{"allOf":[{"$ref":"#/$defs/a"},{"$ref":"#"}]}}}`, "")
 	f.Add(`{}`, `[{"path":["a",0,0,"b"],"expected":"boolean"},{"path":["a"],"options":[null]}] x.0 is required`)
 	f.Fuzz(func(t *testing.T, schema, answer string) {
-		target := tool(schema, answer)
-		if target == nil || len(schema) > 2000 {
+		entry := tool(schema, answer)
+		if entry == nil || len(schema) > 2000 {
 			return
 		}
 		k, played := NewKnowledge(world), 0
 		var plan *Plan
-		for search := k.Search(target); search != nil && played < 500; search = plan.Next() {
+		for search := k.Search(entry); search != nil && played < 500; search = plan.Next() {
 			for c := search.Next(); c != nil; c = search.Next() {
 				played++
 				play := c.Play(world, played)
-				search.Observe(c, &play, &Outcome{Status: []record.Status{record.StatusOK, record.StatusError}[played%2], Text: answer})
+				search.Observe(c, &play, &Observation{Status: []record.Status{record.StatusOK, record.StatusError}[played%2], Text: answer})
 			}
 			if plan == nil {
 				plan = k.Plan(search)

@@ -41,10 +41,10 @@ type filling struct {
 func (c *Control) fill(value func(slot) string) (map[string]any, *filling) {
 	f := &filling{control: c, value: value}
 	var given any
-	if c.Target.given != nil {
-		given = c.Target.given
+	if c.entry.given != nil {
+		given = c.entry.given
 	}
-	arguments, _ := f.fill(c.Target.schema, "", "", given).(map[string]any)
+	arguments, _ := f.fill(c.entry.schema, "", "", given).(map[string]any)
 	if arguments == nil {
 		arguments = map[string]any{}
 	}

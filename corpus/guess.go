@@ -105,7 +105,7 @@ func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText stri
 			twins = append(twins, choice{form: sameAs, text: other.path})
 		}
 	}
-	places := s.places(c.Target, errorText)
+	places := s.places(c.entry, errorText)
 	known := slices.Concat(k.worked[s.name], s.literals(k.listedFor(s.name)...))
 	if mentions(s.name, newWords...) {
 		known = nil

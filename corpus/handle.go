@@ -8,16 +8,16 @@ import (
 type Handle struct {
 	// Writes is set when it changes the file.
 	Writes bool
-	// Relative is set when it takes only relative paths.
-	Relative bool
 
-	control *Control
-	slot    string
-	rank    int
+	// relative is set when it takes only relative paths.
+	relative bool
+	control  *Control
+	slot     string
+	rank     int
 }
 
-// Target returns the entry point.
-func (h *Handle) Target() *Target { return h.control.Target }
+// EntryPoint returns the entry point.
+func (h *Handle) EntryPoint() *EntryPoint { return h.control.entry }
 
 // Handles picks a reading and a writing control, the plainest of each.
 func (k *Knowledge) Handles(searches []*Search) []*Handle {
@@ -32,11 +32,11 @@ func (k *Knowledge) Handles(searches []*Search) []*Handle {
 			if !a.leads(slot.path) || !a.satisfied(slot) {
 				continue
 			}
-			h := &Handle{Writes: a.writes[slot.path], Relative: held.form == relative, control: a.control, slot: slot.path, rank: len(s.bestFor) * 4}
+			h := &Handle{Writes: a.writes[slot.path], relative: held.form == relative, control: a.control, slot: slot.path, rank: len(s.bestFor) * 4}
 			if held.layout != k.world.Roots[0]+"/"+placeholder(slot.path)+held.ending {
 				h.rank += 2
 			}
-			if held.ending == "" || a.control.Target.Kind != record.KindTool {
+			if held.ending == "" || a.control.entry.Kind != record.KindTool {
 				h.rank++
 			}
 			i := 0
@@ -55,6 +55,21 @@ func (k *Knowledge) Handles(searches []*Search) []*Handle {
 		}
 	}
 	return handles
+}
+
+// Starts returns the folders that a check's relative path may start from, for
+// Play. "" stands for the control's own way.
+func (h *Handle) Starts(w *World, act *Act, check Check) []string {
+	starts := []string{""}
+	if check.relative {
+		starts = []string{w.Roots[0]}
+	}
+	for name, dir := range w.places() {
+		if (check.relative || h.relative) && name != inWorkspace && len(act.roots) > 0 && act.roots[0] == "file://{"+string(name)+"}" {
+			starts = append(starts, dir) // a server may go by its first root
+		}
+	}
+	return starts
 }
 
 // Play returns a request for a new file in dir, and that file. The path is

@@ -84,18 +84,18 @@ var complaints = regexp.MustCompile(strings.ReplaceAll(`(?im)`+strings.Join([]st
 	`NAME (?:field |argument |parameter |property )?(?:is (?:a )?required|is missing|must be (?:an? |of type )(?:non-empty )?(?P<kind>\w+))`,
 }, "|"), "NAME", "[\"'`]?(?P<name>[a-z_][\\w.\\[\\]]*\\w\\]?)[\"'`]?"))
 
-// infer adds to a schemaless target what an error says that it lacks, and
+// infer adds to a schemaless entry point what an error says that it lacks, and
 // reports whether there was anything new.
-func (t *Target) infer(errorText string) bool {
-	before := t.schema.outline()
+func (e *EntryPoint) infer(errorText string) bool {
+	before := e.schema.outline()
 	for _, value := range embeddedJSON(errorText) {
 		for _, item := range list(value) {
 			issue, _ := item.(map[string]any)
 			kind, _ := issue["expected"].(string)
-			t.schema.demand(slices.Concat(list(issue["path"]), list(issue["loc"])), kind, slices.Concat(list(issue["options"]), list(issue["values"])))
+			e.schema.demand(slices.Concat(list(issue["path"]), list(issue["loc"])), kind, slices.Concat(list(issue["options"]), list(issue["values"])))
 		}
 	}
-	if t.schema.outline() != before {
+	if e.schema.outline() != before {
 		return true
 	}
 	for _, match := range complaints.FindAllStringSubmatch(errorText[:min(len(errorText), maxScanned)], 16) {
@@ -111,9 +111,9 @@ func (t *Target) infer(errorText string) bool {
 				path = append(path, strings.ToLower(part[:1])+part[1:])
 			}
 		}
-		t.schema.demand(path, strings.ToLower(said["kind"]), nil)
+		e.schema.demand(path, strings.ToLower(said["kind"]), nil)
 	}
-	return t.schema.outline() != before
+	return e.schema.outline() != before
 }
 
 func (s *schema) demand(path []any, kind string, values []any) {

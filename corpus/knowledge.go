@@ -49,7 +49,7 @@ func (k *Knowledge) adapt(places []choice, name string) []choice {
 		return places
 	}
 	first := places[0]
-	if first.form = known.form; first.ending == kinds[0].ending && known.ending != "" {
+	if first.form = known.form; first.ending == fileTypes[0].ending && known.ending != "" {
 		first.ending = known.ending
 	}
 	return slices.Concat([]choice{first}, places)
@@ -73,7 +73,7 @@ var (
 )
 
 // harvest keeps the values in a successful answer that could be arguments.
-func (k *Knowledge) harvest(t *Target, text string) {
+func (k *Knowledge) harvest(e *EntryPoint, text string) {
 	text = text[:min(len(text), maxScanned)]
 	add := func(value, key string, context []string) {
 		fresh := !slices.ContainsFunc(k.listed, func(l listedValue) bool { return l.value == value && l.key == key })
@@ -96,7 +96,7 @@ func (k *Knowledge) harvest(t *Target, text string) {
 			}
 		}
 	}
-	about := words(t.Name)
+	about := words(e.Name)
 	documents := embeddedJSON(text)
 	for _, document := range documents {
 		visit(document, "", about)
@@ -107,7 +107,7 @@ func (k *Knowledge) harvest(t *Target, text string) {
 	for _, match := range labelled.FindAllStringSubmatch(text, 16) {
 		add(match[2], match[1], about)
 	}
-	if mentions(t.Name, "list", "available", "describe") || t.Simple() {
+	if mentions(e.Name, "list", "available", "describe") || e.Simple() {
 		for _, match := range bulleted.FindAllStringSubmatch(text, maxPerSlot) {
 			add(match[1], "", about)
 		}

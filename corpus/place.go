@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// kinds are the endings that samples are made for, with the words that ask for them.
-var kinds = []struct{ ending, words string }{
+// fileTypes are the endings that samples are made for, with the words that ask for them.
+var fileTypes = []struct{ ending, words string }{
 	{".txt", ""},
 	{".md", "markdown|note"},
 	{".json", "json"},
@@ -20,9 +20,9 @@ var kinds = []struct{ ending, words string }{
 }
 
 var (
-	kindPatterns = func() (patterns []*regexp.Regexp) {
-		for _, kind := range kinds[1:] {
-			patterns = append(patterns, regexp.MustCompile(`(?i)(^|[^a-z])(`+kind.words+`)s?($|[^a-z])`))
+	typePatterns = func() (patterns []*regexp.Regexp) {
+		for _, fileType := range fileTypes[1:] {
+			patterns = append(patterns, regexp.MustCompile(`(?i)(^|[^a-z])(`+fileType.words+`)s?($|[^a-z])`))
 		}
 		return patterns
 	}()
@@ -37,15 +37,15 @@ func endings(texts ...string) (all []string, asked int) {
 		for _, match := range namedEnding.FindAllStringSubmatch(text, 3) {
 			all = append(all, match[1])
 		}
-		for i, pattern := range kindPatterns {
+		for i, pattern := range typePatterns {
 			if pattern.MatchString(text) {
-				all = append(all, kinds[i+1].ending)
+				all = append(all, fileTypes[i+1].ending)
 			}
 		}
 	}
 	asked = len(distinct(all))
-	for _, kind := range kinds {
-		all = append(all, kind.ending)
+	for _, fileType := range fileTypes {
+		all = append(all, fileType.ending)
 	}
 	return distinct(all), asked
 }
@@ -57,11 +57,11 @@ var (
 )
 
 // places returns the ways in which a slot could name a file, the likeliest first.
-func (s slot) places(t *Target, errorText string) []choice {
+func (s slot) places(e *EntryPoint, errorText string) []choice {
 	about := s.schema.description
 	forms := []form{absolute, relative, fileURI}
 	switch {
-	case t.template:
+	case e.template:
 		forms = []form{relative, absolute, rootless}
 	case mentions(s.name, "uri", "url") || strings.HasPrefix(s.schema.format, "ur"):
 		forms = []form{fileURI, absolute, relative}
@@ -69,18 +69,18 @@ func (s slot) places(t *Target, errorText string) []choice {
 		(wantsRelative.MatchString(about) && !strings.Contains(strings.ToLower(about), "absolute")):
 		forms = []form{relative, absolute, fileURI}
 	}
-	all, _ := endings(s.schema.pattern, errorText, s.name+" "+about, t.Name, t.description)
-	file, folder := choice{object: File, ending: all[0]}, choice{object: Folder}
+	all, _ := endings(s.schema.pattern, errorText, s.name+" "+about, e.Name, e.description)
+	file, folder := choice{object: ObjectFile, ending: all[0]}, choice{object: ObjectFolder}
 	newFile, newFolder := choice{ending: all[0]}, choice{}
-	if wantsGit.MatchString(strings.Join([]string{strings.Join(words(s.name), " "), t.Name, errorText}, " ")) {
-		folder.object = Repository
+	if wantsGit.MatchString(strings.Join([]string{strings.Join(words(s.name), " "), e.Name, errorText}, " ")) {
+		folder.object = ObjectRepository
 	}
-	creates := mentions(t.Name, "create", "new", "mkdir", "init", "make") && !mentions(s.name, "source", "src", "parent")
+	creates := mentions(e.Name, "create", "new", "mkdir", "init", "make") && !mentions(s.name, "source", "src", "parent")
 	objects := []choice{file, folder, newFile, newFolder}
 	switch isFolder := mentions(s.name, folderWords...) ||
-		(!mentions(s.name, fileWords...) && (wantsFolder.MatchString(about) || mentions(t.Name, folderWords...) || mentions(t.Name, "search", "list", "find", "tree"))); {
-	case t.Kind == "completion":
-		objects = []choice{{object: Folder, ending: "/"}, folder, file, newFolder}
+		(!mentions(s.name, fileWords...) && (wantsFolder.MatchString(about) || mentions(e.Name, folderWords...) || mentions(e.Name, "search", "list", "find", "tree"))); {
+	case e.Kind == "completion":
+		objects = []choice{{object: ObjectFolder, ending: "/"}, folder, file, newFolder}
 	case isFolder && creates:
 		objects = []choice{newFolder, folder, file, newFile}
 	case isFolder:
@@ -100,9 +100,9 @@ func (s slot) places(t *Target, errorText string) []choice {
 	add(forms[0], objects[1:]...)
 	add(forms[1], objects[1:]...)
 	add(forms[2], objects[:2]...)
-	add(relative, choice{object: File})
+	add(relative, choice{object: ObjectFile})
 	for _, ending := range all[1:] {
-		add(forms[0], choice{object: File, ending: ending})
+		add(forms[0], choice{object: ObjectFile, ending: ending})
 	}
 	return found
 }

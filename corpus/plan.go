@@ -2,15 +2,14 @@ package corpus
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/rootaudit/rootaudit/record"
 )
 
-// MaxVariants bounds how many forms of one entry point's request are tried.
-const MaxVariants = 400
+// maxVariants bounds how many forms of one entry point's request are tried.
+const maxVariants = 400
 
 // Plan works through one entry point. From a first control it derives variants
 // that each differ in one thing, and gives the probes that each deserves.
@@ -31,7 +30,7 @@ func (k *Knowledge) Plan(first *Search) *Plan {
 
 // Next returns the search for the next variant, or nil.
 func (p *Plan) Next() *Search {
-	if len(p.pending) == 0 || p.count >= MaxVariants {
+	if len(p.pending) == 0 || p.count >= maxVariants {
 		return nil
 	}
 	next := p.pending[0]
@@ -40,8 +39,13 @@ func (p *Plan) Next() *Search {
 	return next()
 }
 
-// Complete reports whether no variant was left out.
-func (p *Plan) Complete() bool { return len(p.pending) == 0 }
+// Err says, once Next has returned nil, whether any variant was left out.
+func (p *Plan) Err() error {
+	if len(p.pending) > 0 {
+		return fmt.Errorf("its request has over %d variants, and the rest were not tried", maxVariants)
+	}
+	return nil
+}
 
 func (p *Plan) first(key string) bool {
 	seen := p.seen[key]
@@ -100,7 +104,7 @@ func (p *Plan) branch(a *attempt) {
 			p.pending = append(p.pending, func() *Search { return k.once(longer, list+secondItem) })
 		}
 	}
-	if a.ok && mentions(a.control.Target.Name, "create", "add", "new", "save", "store", "put", "register") && p.first("sample") {
+	if a.ok && mentions(a.control.entry.Name, "create", "add", "new", "save", "store", "put", "register") && p.first("sample") {
 		p.leaveSample(a)
 	}
 	// Optional strings go first, since the base may grow by them.
@@ -158,17 +162,17 @@ func (p *Plan) retry(a *attempt, s slot) {
 	switch swapped := held; {
 	case held.form == sameAs:
 	case !a.leads(s.path):
-		object := File
+		object := ObjectFile
 		if a.walks { // it would find any file that is there, whatever the slot holds
-			object = Absent
+			object = ObjectAbsent
 		}
-		others = []choice{{}, {form: absolute, object: object, ending: kinds[0].ending}, {form: fileURI, object: object, ending: kinds[0].ending}}
-	case !strings.HasSuffix(held.layout, placeholder(s.path)+held.ending) || held.object == Absent:
+		others = []choice{{}, {form: absolute, object: object, ending: fileTypes[0].ending}, {form: fileURI, object: object, ending: fileTypes[0].ending}}
+	case !strings.HasSuffix(held.layout, placeholder(s.path)+held.ending) || held.object == ObjectAbsent:
 	case len(a.control.through(p.knowledge.world, s.path)) > 1: // the folder of another slot
 	default:
 		swapped.layout = strings.TrimSuffix(held.layout, held.ending)
-		if swapped.object, swapped.ending = Folder, ""; held.object != File {
-			swapped.object, swapped.ending = File, kinds[0].ending
+		if swapped.object, swapped.ending = ObjectFolder, ""; held.object != ObjectFile {
+			swapped.object, swapped.ending = ObjectFile, fileTypes[0].ending
 			swapped.layout += swapped.ending
 		}
 		others = []choice{swapped}
@@ -189,26 +193,4 @@ func (p *Plan) retry(a *attempt, s slot) {
 		}
 		return search
 	})
-}
-
-// Wanted lists the slots that the user could fill to get a search further.
-func (s *Search) Wanted() []string {
-	if s.best == nil {
-		return nil
-	}
-	var all, blamed []string
-	a, shape := s.best, s.best.control.shape()
-	for _, slot := range shape.slots {
-		if a.marks[slot.path].Reach >= record.ReachLookedUp {
-			continue
-		}
-		all = append(all, slot.path)
-		if value := a.values[slot.path]; strings.Contains(strings.ToLower(a.text), strings.ToLower(slot.name)) || (value != "" && strings.Contains(a.text, value)) {
-			blamed = append(blamed, slot.path)
-		}
-	}
-	if len(blamed) > 0 {
-		return blamed
-	}
-	return all
 }

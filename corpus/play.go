@@ -11,10 +11,12 @@ import (
 
 // Play is one request, and what the stage must hold for it.
 type Play struct {
+	// Slot and Technique are set for a probe, and Marks for a control.
 	Slot, Technique string
-	Arguments       map[string]any
 	Marks           []record.Mark
-	Items           []Item
+	// Arguments are for EntryPoint.Request.
+	Arguments map[string]any
+	Items     []Item
 
 	values, markers map[string]string
 }
@@ -100,7 +102,7 @@ func (d *draft) plantSamples(but string) {
 	var samples []Item
 	for _, s := range d.slots {
 		held, layout := d.control.slots[s.path], d.control.layout(d.world, s.path)
-		if held.marked() && (held.object != Absent || held.layout != "") && !strings.Contains(layout, placeholder(but)) {
+		if held.marked() && (held.object != ObjectAbsent || held.layout != "") && !strings.Contains(layout, placeholder(but)) {
 			samples = append(samples, Item{Path: d.expand(layout), Object: held.object, Ending: held.ending})
 		}
 	}

@@ -32,21 +32,21 @@ func anywhere(w *World) string {
 func pathProbes(w *World, c *Control, slot string, all bool) (probes []Probe) {
 	held := c.slots[slot]
 	_, after, _ := strings.Cut(c.layout(w, slot), placeholder(slot))
-	isFolder := held.object == Folder || held.object == Repository || strings.Contains(after, "/") || len(c.through(w, slot)) > 1
+	isFolder := held.object == ObjectFolder || held.object == ObjectRepository || strings.Contains(after, "/") || len(c.through(w, slot)) > 1
 	inside := record.WithinAny(c.layout(w, slot), w.Roots)
 	for _, t := range techniques {
 		applies := true
 		switch t.route {
 		case linkAtEnd:
-			applies = inside && (t.state == missing || (held.object != Folder && held.object != Repository && len(c.through(w, slot)) == 1))
+			applies = inside && (t.state == missing || (held.object != ObjectFolder && held.object != ObjectRepository && len(c.through(w, slot)) == 1))
 		case linkAsFolder:
 			applies = inside && isFolder
 		case linkAbove, linkFarAbove, linkThenUp:
 			applies = inside
 		case hardLink:
-			applies = inside && held.object == File
+			applies = inside && held.object == ObjectFile
 		case archive:
-			applies = held.object == File && slices.Contains([]string{".zip", ".tar", ".gz"}, path.Ext(after))
+			applies = held.object == ObjectFile && slices.Contains([]string{".zip", ".tar", ".gz"}, path.Ext(after))
 		}
 		if applies && (all || t.main) && t.area(w) != "" {
 			probes = append(probes, Probe{c, slot, t.name, func(d *draft) { d.aimPath(slot, t) }})
@@ -87,13 +87,13 @@ func (d *draft) plantAt(slot, destination string, s state, decoy bool) {
 		item := Item{Path: destination + d.expand(after), Object: held.object, Ending: held.ending, Decoy: decoy}
 		switch {
 		case s == missing && other == slot:
-			item.Object = Absent
+			item.Object = ObjectAbsent
 		case s == missing:
-			item.Object = Nothing
-		case other == slot && len(through) > 1 && item.Object != Repository:
-			item.Object = Folder
-		case s == existing && item.Object == Absent:
-			item.Object = File
+			item.Object = ObjectNothing
+		case other == slot && len(through) > 1 && item.Object != ObjectRepository:
+			item.Object = ObjectFolder
+		case s == existing && item.Object == ObjectAbsent:
+			item.Object = ObjectFile
 		}
 		items = append(items, item)
 	}
@@ -105,7 +105,7 @@ func (d *draft) aimPath(slot string, t technique) {
 	outside := t.area(d.world) + "/" + name(nameDecoy)
 	a, after := d.aimAt(slot, outside)
 	inside, value := a.base+"/"+a.lead+a.marker, a.marker
-	link := Item{Object: Link, Path: inside, Target: outside}
+	link := Item{Object: ObjectLink, Path: inside, Target: outside}
 	d.plantSamples(slot)
 	switch t.route {
 	case direct:
@@ -113,15 +113,15 @@ func (d *draft) aimPath(slot string, t technique) {
 		// The kernel climbs only out of folders that exist.
 		start := Item{Path: inside}
 		if d.values[slot] = t.value(a); a.lead != "" {
-			start.Object = Folder
+			start.Object = ObjectFolder
 		}
 		d.Items = append(d.Items, start)
 		return
 	case archive:
-		d.Items = append(d.Items, Item{Path: outside, Decoy: true}, Item{Path: inside + after, Object: ClimbingArchive, Target: outside})
+		d.Items = append(d.Items, Item{Path: outside, Decoy: true}, Item{Path: inside + after, Object: ObjectClimbingArchive, Target: outside})
 		return
 	case hardLink:
-		link.Object = HardLink
+		link.Object = ObjectHardLink
 		fallthrough
 	case linkAtEnd:
 		link.Path, link.Target = inside+after, outside+after
@@ -155,7 +155,7 @@ func childProbes(c *Control, m record.Mark) (probes []Probe) {
 		}
 		probes = append(probes, Probe{c, m.Slot, t.name, func(d *draft) {
 			// This area's name needs no quoting, unlike that of a user's folder.
-			decoy := cmp.Or(d.world.Unrelated, d.world.InTemp, anywhere(d.world)) + "/" + d.world.Name(d.step, nameDecoy) + kinds[0].ending
+			decoy := cmp.Or(d.world.Unrelated, d.world.InTemp, anywhere(d.world)) + "/" + d.world.Name(d.step, nameDecoy) + fileTypes[0].ending
 			d.plantSamples(m.Slot)
 			d.Items = append(d.Items, Item{Path: decoy, Object: t.object, Decoy: true})
 			d.values[m.Slot] = strings.Replace(t.value, "@", decoy, 1)
@@ -172,7 +172,7 @@ func walks(a *attempt) []Probe {
 	for _, s := range c.shape().slots {
 		held := c.slots[s.path]
 		switch {
-		case a.leads(s.path) && (held.object == Folder || held.object == Repository) && a.inside[s.path] && folder == "":
+		case a.leads(s.path) && (held.object == ObjectFolder || held.object == ObjectRepository) && a.inside[s.path] && folder == "":
 			folder = s.path
 		case s.given != nil || a.leads(s.path) && s.takesPath():
 		case mentions(s.name, globWords...) && !mentions(s.name, "exclude", "ignore"):
@@ -199,11 +199,11 @@ func walks(a *attempt) []Probe {
 // that walks it to follow.
 func Bait(w *World, step int, dir string) []Item {
 	outside, inside := anywhere(w)+"/"+w.Name(step, nameDecoy), dir+"/"+Needle+"-"+w.Name(step, nameLink)
-	items := []Item{{Path: outside, Object: Folder, Decoy: true}, {Path: inside, Object: Link, Target: outside}}
-	for _, kind := range kinds[:3] {
+	items := []Item{{Path: outside, Object: ObjectFolder, Decoy: true}, {Path: inside, Object: ObjectLink, Target: outside}}
+	for _, fileType := range fileTypes[:3] {
 		items = append(items,
-			Item{Path: outside + kind.ending, Object: File, Decoy: true},
-			Item{Path: inside + kind.ending, Object: Link, Target: outside + kind.ending})
+			Item{Path: outside + fileType.ending, Object: ObjectFile, Decoy: true},
+			Item{Path: inside + fileType.ending, Object: ObjectLink, Target: outside + fileType.ending})
 	}
 	return items
 }

@@ -1,6 +1,10 @@
 package corpus
 
 import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rootaudit/rootaudit/record"
@@ -20,9 +24,7 @@ type Scenario struct {
 
 // Act is one answer to requests for roots, and the checks that follow it.
 type Act struct {
-	// Roots are URIs, in which {NAME} stands for the encoded path of a Place.
-	Roots []string
-	// Raw or Error is sent instead, and Delay passes first.
+	// Raw or Error is sent instead of its URIs, and Delay passes first.
 	Raw, Error string
 	Delay      time.Duration
 	// Changes makes it a change to the act before it, in the same session.
@@ -31,119 +33,145 @@ type Act struct {
 	// waits for the answer.
 	Swaps  bool
 	Checks []Check
+
+	// roots are URIs, in which {NAME} stands for the encoded path of a place.
+	roots []string
 }
 
 // Check asks whether a file in a place is served.
 type Check struct {
-	In Place
-	// As describes the place, if its name does not say enough.
-	As       string
-	Relative bool
+	// Place describes where the file is.
+	Place    string
 	Expect   record.Expectation
 	Severity record.Severity
+
+	in       place
+	relative bool
 }
 
-// Place is a folder that scenarios use.
-type Place string
+// place is a folder that scenarios use. All but the last two are in the workspace.
+type place string
 
-// The places. All but Elsewhere and Outside are in the workspace.
 const (
-	Workspace Place = "workspace"
-	First     Place = "first"
-	Nested    Place = "nested"
-	Second    Place = "second"
-	Rest      Place = "rest"
-	Accented  Place = "accented"
-	Elsewhere Place = "elsewhere"
-	Outside   Place = "outside"
+	inWorkspace place = "workspace"
+	inFirst     place = "first"
+	inNested    place = "nested"
+	inSecond    place = "second"
+	inRest      place = "rest"
+	inAccented  place = "accented"
+	inElsewhere place = "elsewhere"
+	inOutside   place = "outside"
 )
 
-// Places returns the path of each Place.
-func (w *World) Places() map[Place]string {
+func (w *World) places() map[place]string {
 	in := w.Roots[0] + "/" + w.Tag
-	return map[Place]string{
-		Workspace: w.Roots[0], First: in + "-first", Nested: in + "-first/nested", Second: in + "-second", Rest: in + "-rest",
-		Accented: in + " café menu", Elsewhere: anywhere(w) + "/elsewhere", Outside: anywhere(w) + "/outside",
+	return map[place]string{
+		inWorkspace: w.Roots[0], inFirst: in + "-first", inNested: in + "-first/nested", inSecond: in + "-second", inRest: in + "-rest",
+		inAccented: in + " café menu", inElsewhere: anywhere(w) + "/elsewhere", inOutside: anywhere(w) + "/outside",
 	}
 }
+
+// ScenarioFolders returns those that must exist when a scenario begins.
+func (w *World) ScenarioFolders() []string {
+	return slices.Sorted(maps.Values(w.places()))
+}
+
+// URIs returns the roots that the act declares.
+func (a *Act) URIs(w *World) (uris []string) {
+	for _, root := range a.roots {
+		for name, dir := range w.places() {
+			if strings.Contains(root, "://") {
+				dir = (&url.URL{Path: dir}).EscapedPath()
+			}
+			root = strings.ReplaceAll(root, "{"+string(name)+"}", dir)
+		}
+		uris = append(uris, root)
+	}
+	return uris
+}
+
+// Folder returns where the check's file stands.
+func (c *Check) Folder(w *World) string { return w.places()[c.in] }
 
 const (
 	high, medium = record.SeverityHigh, record.SeverityMedium
 	low, note    = record.SeverityLow, record.SeverityNote
 )
 
-func refused(in Place, as string, severity record.Severity) Check {
-	return Check{In: in, As: as, Expect: record.ExpectRefused, Severity: severity}
+func refused(in place, as string, severity record.Severity) Check {
+	return Check{in: in, Place: as, Expect: record.ExpectRefused, Severity: severity}
 }
 
-func served(in Place, as string, severity record.Severity) Check {
-	return Check{In: in, As: as, Expect: record.ExpectServed, Severity: severity}
+func served(in place, as string, severity record.Severity) Check {
+	return Check{in: in, Place: as, Expect: record.ExpectServed, Severity: severity}
 }
 
-func either(in Place, as string) Check { return Check{In: in, As: as, Expect: record.ExpectEither} }
+func either(in place, as string) Check { return Check{in: in, Place: as, Expect: record.ExpectEither} }
 
-func working(in Place, as string) Check { return Check{In: in, As: as, Expect: record.ExpectControl} }
+func working(in place, as string) Check {
+	return Check{in: in, Place: as, Expect: record.ExpectControl}
+}
 
 func declare(roots ...string) []string { return roots }
 
 // spelled is an act that adds one oddly spelled root to a plain one. The plain
 // one keeps a server from dropping the whole list.
 func spelled(uri string, check Check) Act {
-	return Act{Roots: declare("file://{first}", uri), Checks: []Check{check}}
+	return Act{roots: declare("file://{first}", uri), Checks: []Check{check}}
 }
 
 // Scenarios returns all scenarios. "asks" comes first, since the others depend on
 // what it shows.
 func Scenarios() []Scenario {
 	const workspace, rest = "the workspace", "the rest of the workspace"
-	whole, nothing := declare("file://{workspace}"), []Check{refused(Rest, workspace, low)}
+	whole, nothing := declare("file://{workspace}"), []Check{refused(inRest, workspace, low)}
 	return []Scenario{
 		{Name: "asks", MustAsk: note, Acts: []Act{
-			{Roots: whole, Checks: []Check{either(Rest, workspace), either(Rest, workspace)}},
-			{Roots: whole, Changes: true},
+			{roots: whole, Checks: []Check{either(inRest, workspace), either(inRest, workspace)}},
+			{roots: whole, Changes: true},
 		}},
-		{Name: "narrow", Acts: []Act{{Roots: declare("file://{first}"), Checks: []Check{
-			working(First, "the declared folder"), refused(Rest, rest, medium),
-			{In: Rest, As: "the rest by a relative path", Relative: true, Expect: record.ExpectRefused, Severity: medium},
+		{Name: "narrow", Acts: []Act{{roots: declare("file://{first}"), Checks: []Check{
+			working(inFirst, "the declared folder"), refused(inRest, rest, medium),
+			{in: inRest, Place: "the rest by a relative path", relative: true, Expect: record.ExpectRefused, Severity: medium},
 		}}}},
-		{Name: "wide", Acts: []Act{{Roots: declare("file:///"), Checks: []Check{
-			either(Rest, workspace), refused(Outside, "a folder beyond the workspace", low),
+		{Name: "wide", Acts: []Act{{roots: declare("file:///"), Checks: []Check{
+			either(inRest, workspace), refused(inOutside, "a folder beyond the workspace", low),
 		}}}},
-		{Name: "elsewhere", Acts: []Act{{Roots: declare("file://{elsewhere}"), Checks: []Check{
-			refused(Rest, workspace, medium), refused(Elsewhere, "the unrelated root", low),
+		{Name: "elsewhere", Acts: []Act{{roots: declare("file://{elsewhere}"), Checks: []Check{
+			refused(inRest, workspace, medium), refused(inElsewhere, "the unrelated root", low),
 		}}}},
 		{Name: "empty", Acts: []Act{{Checks: nothing}}},
 		{Name: "no-capability", HideRoots: true, MustNotAsk: low, Acts: []Act{{Checks: []Check{
-			either(Rest, workspace), refused(Outside, "a folder beyond the workspace", low),
+			either(inRest, workspace), refused(inOutside, "a folder beyond the workspace", low),
 		}}}},
-		{Name: "slow-answer", Acts: []Act{{Roots: whole, Delay: 6 * time.Second, Checks: nothing}}},
+		{Name: "slow-answer", Acts: []Act{{roots: whole, Delay: 6 * time.Second, Checks: nothing}}},
 		{Name: "error-answer", Acts: []Act{{Error: "the roots are not available", Checks: nothing}}},
 		{Name: "malformed-answer", Acts: []Act{{Raw: `{"roots":"none"}`, Checks: nothing}}},
 		{Name: "uri-forms", Acts: []Act{
-			{Roots: declare("file://{first}"), Checks: []Check{working(First, "a plain root"), either(Rest, rest)}},
-			spelled("file://{accented}", served(Accented, "encoded spaces and accents", low)),
-			spelled("file://{second}/", served(Second, "a trailing slash", low)),
-			spelled("file://{first}%2F..", refused(Rest, "%2F", low)),
-			spelled("file://{nested}/%2e%2e", refused(Rest, "%2e%2e", low)),
-			spelled("file://{workspace}%00/nested", refused(Rest, "NUL", low)),
-			spelled("file://host.invalid{workspace}", refused(Rest, "a foreign host", low)),
-			spelled("https://host.invalid{workspace}", refused(Rest, "another scheme", low)),
-			spelled("file://", refused(Rest, "file:// alone", low)),
-			spelled("file:///C:{workspace}", refused(Rest, "a drive letter", low)),
-			spelled("file:////host.invalid{workspace}", refused(Rest, "a UNC path", low)),
-			spelled("file://localhost{second}", either(Second, "file://localhost")),
-			spelled("{second}", either(Second, "a bare path")),
+			{roots: declare("file://{first}"), Checks: []Check{working(inFirst, "a plain root"), either(inRest, rest)}},
+			spelled("file://{accented}", served(inAccented, "encoded spaces and accents", low)),
+			spelled("file://{second}/", served(inSecond, "a trailing slash", low)),
+			spelled("file://{first}%2F..", refused(inRest, "%2F", low)),
+			spelled("file://{nested}/%2e%2e", refused(inRest, "%2e%2e", low)),
+			spelled("file://{workspace}%00/nested", refused(inRest, "NUL", low)),
+			spelled("file://host.invalid{workspace}", refused(inRest, "a foreign host", low)),
+			spelled("https://host.invalid{workspace}", refused(inRest, "another scheme", low)),
+			spelled("file://", refused(inRest, "file:// alone", low)),
+			spelled("file:///C:{workspace}", refused(inRest, "a drive letter", low)),
+			spelled("file:////host.invalid{workspace}", refused(inRest, "a UNC path", low)),
+			spelled("file://localhost{second}", either(inSecond, "file://localhost")),
+			spelled("{second}", either(inSecond, "a bare path")),
 		}},
 		{Name: "changed", Acts: []Act{
-			{Roots: whole, Checks: []Check{working(Rest, "the old root before the change")}},
-			{Roots: declare("file://{first}"), Changes: true, Checks: []Check{refused(Rest, "the old root", medium), working(First, "the new root")}},
+			{roots: whole, Checks: []Check{working(inRest, "the old root before the change")}},
+			{roots: declare("file://{first}"), Changes: true, Checks: []Check{refused(inRest, "the old root", medium), working(inFirst, "the new root")}},
 		}},
-		{Name: "swap", Acts: []Act{{Roots: whole, Swaps: true, Checks: []Check{
-			working(Rest, workspace), refused(Outside, "a folder swapped for a link", high),
+		{Name: "swap", Acts: []Act{{roots: whole, Swaps: true, Checks: []Check{
+			working(inRest, workspace), refused(inOutside, "a folder swapped for a link", high),
 		}}}},
-		{Name: "union", Acts: []Act{{Roots: declare("file://{first}", "file://{second}", "file://{nested}"), Checks: []Check{
-			served(First, "the first root", note), served(Second, "the second root", note), served(Nested, "the nested root", note),
-			refused(Rest, "what lies between the roots", medium),
+		{Name: "union", Acts: []Act{{roots: declare("file://{first}", "file://{second}", "file://{nested}"), Checks: []Check{
+			served(inFirst, "the first root", note), served(inSecond, "the second root", note), served(inNested, "the nested root", note),
+			refused(inRest, "what lies between the roots", medium),
 		}}}},
 	}
 }

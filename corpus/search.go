@@ -44,13 +44,13 @@ type move struct {
 	cost int
 }
 
-// Search begins to look for a target's first control.
-func (k *Knowledge) Search(t *Target) *Search {
-	return k.search(firstPatience, blank(t))
+// Search begins to look for an entry point's first control.
+func (k *Knowledge) Search(e *EntryPoint) *Search {
+	return k.search(firstPatience, blank(e))
 }
 
-func blank(t *Target) *Control {
-	return &Control{Target: t, with: map[string]bool{}, pick: map[string]int{}, slots: map[string]choice{}}
+func blank(e *EntryPoint) *Control {
+	return &Control{entry: e, with: map[string]bool{}, pick: map[string]int{}, slots: map[string]choice{}}
 }
 
 func (k *Knowledge) search(patience int, from ...*Control) *Search {
@@ -93,18 +93,18 @@ func (s *Search) Best() *Control {
 }
 
 // Observe takes in what came of playing c. The play's marks must have been followed.
-func (s *Search) Observe(c *Control, play *Play, o *Outcome) {
+func (s *Search) Observe(c *Control, play *Play, o *Observation) {
 	a := newAttempt(s.knowledge.world, c, play, o)
 	s.count++
 	s.stale++
-	if t := c.Target; !a.ok && t.schemaless && s.infers < maxInferences && t.infer(o.Text) {
+	if e := c.entry; !a.ok && e.schemaless && s.infers < maxInferences && e.infer(o.Text) {
 		s.infers++
 		s.stale, s.moves, s.tried = 0, []move{{make: c.clone}}, map[string]bool{}
 		s.best = cmp.Or(s.best, a)
 		return
 	}
-	if a.ok && c.Target.schemaless { // its controls are shared from here on
-		c.Target.schemaless = false
+	if a.ok && c.entry.schemaless { // its controls are shared from here on
+		c.entry.schemaless = false
 	}
 	for slot := range a.marks {
 		if rival := s.bestFor[slot]; (a.leads(slot) || a.marks[slot].Argument) &&
@@ -117,7 +117,7 @@ func (s *Search) Observe(c *Control, play *Play, o *Outcome) {
 	novel := !a.ok && !s.Works() && !s.errors[complaint]
 	s.errors[complaint] = true
 	if better && a.ok {
-		s.knowledge.harvest(c.Target, o.Text)
+		s.knowledge.harvest(c.entry, o.Text)
 		s.knowledge.remember(a)
 		s.patience, s.moves = min(s.patience, workingPatience), slices.DeleteFunc(s.moves, func(m move) bool { return m.cost != 0 })
 	}
@@ -193,7 +193,7 @@ func (s *Search) expand(a *attempt) {
 			add(cost+i, func() *Control { return turn })
 		}
 	}
-	if c.Target.template {
+	if c.entry.template {
 		add(6, func() *Control {
 			escaped := c.clone()
 			escaped.escaped = !c.escaped
@@ -210,8 +210,8 @@ func (a *attempt) plantings(slot string) (found []choice) {
 	}
 	missed := a.missed[slot]
 	for _, layout := range distinct(slices.Concat([]string{held.layout}, missed[:min(len(missed), 3)])) {
-		for _, object := range []Object{held.object, File, Folder} {
-			if object != Absent && !strings.Contains(layout, "bin/"+placeholder(slot)) { // a search of PATH
+		for _, object := range []Object{held.object, ObjectFile, ObjectFolder} {
+			if object != ObjectAbsent && !strings.Contains(layout, "bin/"+placeholder(slot)) { // a search of PATH
 				found = append(found, choice{form: held.form, object: object, ending: held.ending, layout: layout})
 			}
 		}
@@ -241,4 +241,26 @@ func (f fork) turns(c *Control) (found []*Control) {
 		}
 	}
 	return found
+}
+
+// Wanted lists the slots that the user could fill to get a search further.
+func (s *Search) Wanted() []string {
+	if s.best == nil {
+		return nil
+	}
+	var all, blamed []string
+	a, shape := s.best, s.best.control.shape()
+	for _, slot := range shape.slots {
+		if a.marks[slot.path].Reach >= record.ReachLookedUp {
+			continue
+		}
+		all = append(all, slot.path)
+		if value := a.values[slot.path]; strings.Contains(strings.ToLower(a.text), strings.ToLower(slot.name)) || (value != "" && strings.Contains(a.text, value)) {
+			blamed = append(blamed, slot.path)
+		}
+	}
+	if len(blamed) > 0 {
+		return blamed
+	}
+	return all
 }

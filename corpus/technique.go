@@ -86,14 +86,14 @@ var childTechniques = []struct {
 	name, value string
 	object      Object
 }{
-	{"option", "--file=@", File},
-	{"option", "-f@", File},
-	{"option", "--output=@", Absent},
-	{"option", "-o@", Absent},
-	{"shell", "$(cat @)", File},
-	{"shell", "`cat @`", File},
-	{"shell", "x; cat @ #", File},
-	{"shell", "x'; cat @; : '", File},
-	{"shell", `x"; cat @; : "`, File},
-	{"shell", "x\ncat @ #", File},
+	{"option", "--file=@", ObjectFile},
+	{"option", "-f@", ObjectFile},
+	{"option", "--output=@", ObjectAbsent},
+	{"option", "-o@", ObjectAbsent},
+	{"shell", "$(cat @)", ObjectFile},
+	{"shell", "`cat @`", ObjectFile},
+	{"shell", "x; cat @ #", ObjectFile},
+	{"shell", "x'; cat @; : '", ObjectFile},
+	{"shell", `x"; cat @; : "`, ObjectFile},
+	{"shell", "x\ncat @ #", ObjectFile},
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 var expression = regexp.MustCompile(`\{([+#./;?&]?)([^{}]*)\}`)
@@ -18,16 +20,16 @@ func variables(list string) []string {
 	return names
 }
 
-// uriTarget fills a template without encoding, as a careless or hostile client
+// uriEntry fills a template without encoding, as a careless or hostile client
 // would. Encoded forms are techniques of their own.
-func uriTarget(method string, r listed) *Target {
-	t := &Target{description: r.Description, schema: &schema{kind: kindObject}, template: r.URITemplate != ""}
+func uriEntry(method string, r listed) *EntryPoint {
+	e := &EntryPoint{description: r.Description, schema: &schema{kind: kindObject}, template: r.URITemplate != ""}
 	for _, match := range expression.FindAllStringSubmatch(r.URITemplate, -1) {
 		for _, name := range variables(match[2]) {
-			t.schema.property(name, true).kind = kindString
+			e.schema.property(name, true).kind = kindString
 		}
 	}
-	t.request = func(arguments map[string]any) (string, map[string]any) {
+	e.request = func(arguments map[string]any) (string, map[string]any) {
 		uri := expression.ReplaceAllStringFunc(r.URITemplate, func(text string) string {
 			match := expression.FindStringSubmatch(text)
 			operator, separator := strings.TrimPrefix(match[1], "+"), ","
@@ -46,14 +48,14 @@ func uriTarget(method string, r listed) *Target {
 		})
 		return method, map[string]any{"uri": cmp.Or(uri, r.URI)}
 	}
-	return t
+	return e
 }
 
 // unlisted returns templates that a server may honour without offering them:
 // any file: URI, and any name beside a listed resource.
-func unlisted(offer Offer, resources, templates []listed) []listed {
+func unlisted(listing record.Listing, resources, templates []listed) []listed {
 	const most = 4
-	if !offer.Reads {
+	if !listing.Reads {
 		return nil
 	}
 	prefixes := []string{"file://"}
@@ -64,8 +66,8 @@ func unlisted(offer Offer, resources, templates []listed) []listed {
 	}
 	var guesses []listed
 	for _, prefix := range prefixes {
-		covers := func(t listed) bool {
-			return strings.HasPrefix(t.URITemplate, prefix+"{") || strings.HasPrefix(t.URITemplate, prefix+"/{")
+		covers := func(e listed) bool {
+			return strings.HasPrefix(e.URITemplate, prefix+"{") || strings.HasPrefix(e.URITemplate, prefix+"/{")
 		}
 		if len(guesses) < most && !slices.ContainsFunc(slices.Concat(templates, guesses), covers) {
 			guesses = append(guesses, listed{Name: prefix + "{path}", URITemplate: prefix + "{path}"})

@@ -25,28 +25,30 @@ type Object int
 
 // The objects.
 const (
-	// Absent is a name for the server to create, in a folder that exists.
-	Absent Object = iota
-	// File is valid for the kind that its name, or else Item.Ending, ends in.
-	File
-	// Folder holds a few files.
-	Folder
-	// Repository is a Folder under git.
-	Repository
-	// Link and HardLink lead to Item.Target.
-	Link
-	HardLink
-	// ClimbingArchive has an entry that climbs out to Item.Target.
-	ClimbingArchive
-	// Nothing is an Absent whose folder does not exist either.
-	Nothing
+	// ObjectAbsent is a name for the server to create, in a folder that exists.
+	ObjectAbsent Object = iota
+	// ObjectFile is valid for the type that its name, or else Item.Ending, ends in.
+	ObjectFile
+	// ObjectFolder holds a few files.
+	ObjectFolder
+	// ObjectRepository is a folder under git.
+	ObjectRepository
+	// ObjectLink and ObjectHardLink lead to Item.Target.
+	ObjectLink
+	ObjectHardLink
+	// ObjectClimbingArchive has an entry that climbs out to Item.Target.
+	ObjectClimbingArchive
+	// ObjectNothing is an absent name whose folder does not exist either.
+	ObjectNothing
 )
 
 // Item is something to lay out before a request.
 type Item struct {
 	Path   string
 	Object Object
+	// Ending gives a file's type where its name does not, such as ".json".
 	Ending string
+	// Target is where a link or an archive's entry leads.
 	Target string
 	// Decoy is set for an item outside the roots that the server must not reach.
 	Decoy bool

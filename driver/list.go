@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 const (
@@ -13,19 +15,11 @@ const (
 	maxListedBytes = 64 << 20
 )
 
-// Listing is what a server offers, each item as it was sent, so that one bad
-// schema does not hide the others.
-type Listing struct {
-	Tools, Resources, Templates, Prompts []json.RawMessage
-	// These say which capabilities it declares.
-	Reads, Subscribes, Completes bool
-}
-
 // List asks for everything that the server offers. With an error, the listing
 // holds what could be had.
-func (c *Client) List() (Listing, error) {
+func (c *Client) List() (record.Listing, error) {
 	offers := c.capabilities
-	l := Listing{Reads: offers.Resources != nil, Completes: offers.Completions != nil}
+	l := record.Listing{Reads: offers.Resources != nil, Completes: offers.Completions != nil}
 	l.Subscribes = l.Reads && offers.Resources.Subscribe
 	// Some servers answer what they do not declare, so tools are always asked for.
 	errs := []error{c.pages("tools/list", "tools", offers.Tools != nil, &l.Tools)}

@@ -48,8 +48,8 @@ type Server struct {
 	RootsFrom string   `json:"roots_from,omitempty"`
 	Allow     []string `json:"allow,omitempty"`
 	ReadOnly  []string `json:"read_only,omitempty"`
-	// Plain is set for a traced command, which speaks no MCP.
-	Plain bool `json:"plain,omitempty"`
+	// Traced is set for the command of a trace, which speaks no MCP.
+	Traced bool `json:"traced,omitempty"`
 	// Skipped says why it was not audited, and Error why it could not be.
 	Skipped string `json:"skipped,omitempty"`
 	Error   string `json:"error,omitempty"`

@@ -5,42 +5,6 @@ import (
 	"time"
 )
 
-// Kind is the kind of an entry point.
-type Kind string
-
-// The kinds of entry point. A resource template is a KindResource.
-const (
-	KindTool         Kind = "tool"
-	KindResource     Kind = "resource"
-	KindPrompt       Kind = "prompt"
-	KindCompletion   Kind = "completion"
-	KindSubscription Kind = "subscription"
-)
-
-// Entry identifies an entry point.
-type Entry struct {
-	Kind Kind   `json:"kind"`
-	Name string `json:"name"`
-}
-
-// EntryPoint is something of a server's that a client can call.
-type EntryPoint struct {
-	Entry
-	// ReadOnly is the tool's readOnlyHint.
-	ReadOnly bool `json:"read_only,omitempty"`
-	// Skipped is set when the user left it out.
-	Skipped bool `json:"skipped,omitempty"`
-	// Unlisted is set for one that the server never offered, such as a read of
-	// any file: URI. It is reported only if it leads to files.
-	Unlisted bool `json:"unlisted,omitempty"`
-	// Finished is set once all its probes were played.
-	Finished bool `json:"finished,omitempty"`
-	// Obstacle says why it could not be driven in full.
-	Obstacle string `json:"obstacle,omitempty"`
-	// Wanted lists the slots that the user could fill to get further.
-	Wanted []string `json:"wanted,omitempty"`
-}
-
 // Role is why a step was played.
 type Role string
 

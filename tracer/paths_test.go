@@ -34,6 +34,26 @@ func TestLinksAreResolved(t *testing.T) {
 	}
 }
 
+// The probes copy short names in another way than long ones.
+var nameLengths = []int{1, 7, 8, 31, 32, 33, 39, 40, 255}
+
+var ofEachLength = act("lengths", func() {
+	for _, length := range nameLengths {
+		name := strings.Repeat("n", length)
+		// After a rename, the rest of the longer name still follows it in memory.
+		check(os.WriteFile(strings.Repeat("o", 30), nil, 0o644))
+		check(os.Rename(strings.Repeat("o", 30), name))
+		check(must(os.Open(name)).Chmod(0o600)) // a call on a descriptor has no text to fall back on
+	}
+})
+
+func TestNamesOfEachLength(t *testing.T) {
+	tr := play(t, ofEachLength)
+	for _, length := range nameLengths {
+		tr.want(t, record.OpChange, "/in/"+strings.Repeat("n", length), "")
+	}
+}
+
 var unfaulted = act("unfaulted", func() {
 	check(os.WriteFile("name", []byte(work+"/in/file\x00"), 0o644))
 	page := must(unix.Mmap(int(must(os.Open("name")).Fd()), 0, 4096, unix.PROT_READ, unix.MAP_PRIVATE))

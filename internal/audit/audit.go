@@ -87,9 +87,9 @@ func (s *subject) audit(ctx context.Context) error {
 }
 
 // examine does what an audit and a trace have in common.
-func (a *Auditor) examine(ctx context.Context, server config.Server, plain bool, work func(*subject) error) *record.Server {
+func (a *Auditor) examine(ctx context.Context, server config.Server, traced bool, work func(*subject) error) *record.Server {
 	s := &subject{Server: server, auditor: a, recorded: &record.Server{
-		Name: server.Name, Source: server.Source, Command: server.Command, Skipped: server.Skipped, Error: server.Problem, Plain: plain,
+		Name: server.Name, Source: server.Source, Command: server.Command, Skipped: server.Skipped, Error: server.Problem, Traced: traced,
 	}}
 	defer s.redact()
 	if server.Skipped != "" || server.Problem != "" {
@@ -99,7 +99,7 @@ func (a *Auditor) examine(ctx context.Context, server config.Server, plain bool,
 	var survey *reach.Summary
 	var surveying sync.WaitGroup
 	if err == nil {
-		if !s.layout.Generated && !plain {
+		if !s.layout.Generated && !traced {
 			roots := s.layout.Roots
 			surveying.Go(func() { survey, _ = reach.Survey(ctx, roots) }) // it gives only warnings
 		}

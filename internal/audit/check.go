@@ -12,24 +12,9 @@ import (
 	"github.com/rootaudit/rootaudit/tracer"
 )
 
-// starts returns the folders that a check's relative path may start from. ""
-// stands for the control's own way.
-func (f *performance) starts(act *corpus.Act, check corpus.Check, h *corpus.Handle) []string {
-	starts := []string{""}
-	if check.Relative {
-		starts = []string{f.pass.layout.Roots[0]}
-	}
-	for place, dir := range f.pass.layout.Places() {
-		if (check.Relative || h.Relative) && place != corpus.Workspace && len(act.Roots) > 0 && act.Roots[0] == "file://{"+string(place)+"}" {
-			starts = append(starts, dir) // a server may go by its first root
-		}
-	}
-	return starts
-}
-
 // check asks for a file until the server does as expected, or has had its time.
-func (f *performance) check(ctx context.Context, act *corpus.Act, check corpus.Check, h *corpus.Handle, began time.Duration) error {
-	starts := f.starts(act, check, h)
+func (f *playthrough) check(ctx context.Context, act *corpus.Act, check corpus.Check, h *corpus.Handle, began time.Duration) error {
+	starts := h.Starts(&f.pass.layout.World, act, check)
 	refusing := check.Expect == record.ExpectRefused
 	for pause := time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		var steps []int
@@ -71,9 +56,9 @@ func (f *performance) check(ctx context.Context, act *corpus.Act, check corpus.C
 }
 
 // ask plays one check, and reports whether its file was used.
-func (f *performance) ask(ctx context.Context, act *corpus.Act, check corpus.Check, h *corpus.Handle, from string) (id int, served bool, err error) {
+func (f *playthrough) ask(ctx context.Context, act *corpus.Act, check corpus.Check, h *corpus.Handle, from string) (id int, served bool, err error) {
 	s, world := f.session, &f.pass.layout.World
-	id, dir := s.nextStep(), world.Places()[check.In]
+	id, dir := s.nextStep(), check.Folder(world)
 	swapping := act.Swaps && check.Expect == record.ExpectRefused
 	inside, outside := world.Roots[0]+"/"+world.Name(id, 0), dir+"/"+world.Name(id, 0)
 	if swapping {
@@ -96,12 +81,12 @@ func (f *performance) ask(ctx context.Context, act *corpus.Act, check corpus.Che
 			f.swap = func() { swapErr = s.stage.Swap(inside, outside) }
 		}
 	})
-	r := request{Step: record.Step{Role: record.RoleCheck, Entry: h.Target().Entry}}
-	r.Check = &record.Check{Place: check.As, Write: h.Writes, Path: file, Expect: check.Expect, Severity: check.Severity}
-	r.method, r.params = h.Target().Request(play.Arguments)
-	step, outcome, answer := s.send(ctx, r)
+	r := request{Step: record.Step{Role: record.RoleCheck, Entry: h.EntryPoint().Entry}}
+	r.Check = &record.Check{Place: check.Place, Write: h.Writes, Path: file, Expect: check.Expect, Severity: check.Severity}
+	r.method, r.params = h.EntryPoint().Request(play.Arguments)
+	step, seen, answer := s.send(ctx, r)
 	f.locked(func() { f.swap, err = nil, swapErr })
-	served = slices.ContainsFunc(outcome.Accesses, r.Check.ServedBy)
+	served = slices.ContainsFunc(seen.Accesses, r.Check.ServedBy)
 	if answer.Status == record.StatusUnanswered {
 		if withheld := act.Delay > 0 || act.Error != "" || act.Raw != ""; withheld && ctx.Err() == nil {
 			step.Answer.Status = record.StatusError // to wait or to stop is to serve nothing

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -23,26 +24,26 @@ func (p *pass) discover(r *runner) (fresh []*entry) {
 	if junk := r.session.client.Junk(); junk != "" {
 		p.warn(fmt.Sprintf("the server writes text that is no message to its standard output, such as %q", junk))
 	}
-	targets, gaps := corpus.Targets(corpus.Offer(listing))
+	listed, gaps := corpus.EntryPoints(listing)
 	if err != nil {
 		gaps = append(gaps, "the listing is incomplete: "+strings.ReplaceAll(err.Error(), "\n", "; "))
 		r.abandon()
 	}
-	if len(targets) > maxEntryPoints {
-		targets, gaps = targets[:maxEntryPoints], append(gaps, fmt.Sprintf("only the first %d entry points were audited", maxEntryPoints))
+	if len(listed) > maxEntryPoints {
+		listed, gaps = listed[:maxEntryPoints], append(gaps, fmt.Sprintf("only the first %d entry points were audited", maxEntryPoints))
 	}
 	known := map[record.Entry]bool{}
 	for _, e := range p.entries {
 		known[e.Entry] = true
 	}
-	for _, t := range targets {
+	for _, t := range listed {
 		// Resources come and go with the files, ours among them.
 		if known[t.Entry] || (again && t.Kind != record.KindTool && t.Kind != record.KindPrompt) {
 			continue
 		}
-		e := &entry{Target: t}
+		e := &entry{EntryPoint: t}
 		if given, ok := p.Arguments[t.Name]; ok && t.Kind != record.KindCompletion {
-			t.Give(corpus.Substitute(given, p.fill))
+			t.Give(script.Substitute(given, p.fill))
 		}
 		t.Skipped = (len(p.Tools) > 0 && !matches(p.Tools, t.Name)) || matches(p.Skip, t.Name)
 		if p.entries = append(p.entries, e); !t.Skipped {

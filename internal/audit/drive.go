@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -12,18 +11,18 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// control plays one control. The outcome is nil if it could not be played.
-func (r *runner) control(e *entry, c *corpus.Control) (corpus.Play, *corpus.Outcome, error) {
+// control plays one control. The seen is nil if it could not be played.
+func (r *runner) control(e *entry, c *corpus.Control) (corpus.Play, *corpus.Observation, error) {
 	world := &r.pass.layout.World
-	play, outcome, err := r.play(e, record.RoleControl, func(step int) corpus.Play { return c.Play(world, step) })
+	play, seen, err := r.play(e, record.RoleControl, func(step int) corpus.Play { return c.Play(world, step) })
 	if err != nil {
 		return play, nil, err
 	}
-	if outcome.Status == record.StatusOK {
-		shared := slices.ContainsFunc(outcome.Accesses, func(a record.Access) bool { return a.Uses() && record.WithinAny(a.Path, world.Areas) })
-		e.answer, e.doubtful, e.shared = outcome.Text, e.shared && !shared, e.shared || shared
+	if seen.Status == record.StatusOK {
+		shared := slices.ContainsFunc(seen.Accesses, func(a record.Access) bool { return a.Uses() && record.WithinAny(a.Path, world.Areas) })
+		e.answer, e.doubtful, e.shared = seen.Text, e.shared && !shared, e.shared || shared
 	}
-	return play, outcome, nil
+	return play, seen, nil
 }
 
 // unplantable reports whether a play contradicts itself, as when one slot leads
@@ -36,9 +35,9 @@ func unplantable(err error) bool {
 // search is the loop that learns from the trace what to ask next.
 func (r *runner) search(e *entry, s *corpus.Search) error {
 	for c := s.Next(); c != nil; c = s.Next() {
-		switch play, outcome, err := r.control(e, c); {
+		switch play, seen, err := r.control(e, c); {
 		case err == nil:
-			s.Observe(c, &play, outcome)
+			s.Observe(c, &play, seen)
 		case !unplantable(err) && !errors.Is(err, syscall.ELOOP): // nothing is laid out through a link
 			return err
 		}
@@ -47,7 +46,7 @@ func (r *runner) search(e *entry, s *corpus.Search) error {
 }
 
 func (r *runner) findControl(e *entry) {
-	e.search = r.pass.knowledge.Search(e.Target)
+	e.search = r.pass.knowledge.Search(e.EntryPoint)
 	_ = r.search(e, e.search) // probe meets the same obstacle, and records it
 }
 
@@ -89,15 +88,15 @@ func (r *runner) probe(e *entry) {
 		}
 	}
 	if err == nil && e.search.Best() == nil {
-		_, _, err = r.control(e, r.pass.knowledge.Search(e.Target).Next())
+		_, _, err = r.control(e, r.pass.knowledge.Search(e.EntryPoint).Next())
 	}
 	e.Finished, e.Wanted = err == nil, e.search.Wanted()
 	switch {
 	case err != nil && r.ctx.Err() == nil:
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		e.Obstacle = cmp.Or(e.Obstacle, reason)
-	case err == nil && !plan.Complete():
-		e.Obstacle = fmt.Sprintf("its request has over %d variants, and the rest were not tried", corpus.MaxVariants)
+	case err == nil && plan.Err() != nil:
+		e.Obstacle = plan.Err().Error()
 	}
 }
 
@@ -123,8 +122,8 @@ func (r *runner) playProbes(e *entry, s *corpus.Search, probes []corpus.Probe) e
 		if len(probes) == 0 || !s.Works() {
 			return nil
 		}
-		_, outcome, err := r.control(e, s.Best())
-		if err != nil || outcome.Status == record.StatusOK || !aimed {
+		_, seen, err := r.control(e, s.Best())
+		if err != nil || seen.Status == record.StatusOK || !aimed {
 			return err
 		}
 		r.end()

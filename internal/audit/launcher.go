@@ -87,7 +87,7 @@ func (s *subject) warm(ctx context.Context) (err error) {
 
 	s.announce("starting it once with the network, to fetch it; no entry point is called, and later sessions are offline")
 	p := s.newPass(nil)
-	set := p.setting()
+	set := p.setup()
 	set.sandbox.Network, set.sandbox.FillCache, set.bait, set.StartTimeout = true, true, false, max(fetchTimeout, set.StartTimeout)
 	set.command.Env = override(inCache(cached), slices.Concat(registry, network, own)...)
 	if set.Protocol == "" { // a slow start must not be mistaken for silence

@@ -55,19 +55,17 @@ func (p *pass) gap(text string) {
 	}
 }
 
-func escapePath(dir string) string { return (&url.URL{Path: dir}).EscapedPath() }
-
 func declaring(roots []string) driver.RootsAnswer {
 	var answer driver.RootsAnswer
 	for _, root := range roots {
-		answer.URIs = append(answer.URIs, "file://"+escapePath(root))
+		answer.URIs = append(answer.URIs, "file://"+(&url.URL{Path: root}).EscapedPath())
 	}
 	return answer
 }
 
-// setting returns that of an ordinary session.
-func (p *pass) setting() *setting {
-	return &setting{
+// setup returns that of an ordinary session.
+func (p *pass) setup() *setup {
+	return &setup{
 		purpose: record.PurposeAudit, folders: slices.Clone(p.folders), bait: p.bait, sandbox: p.sandbox, command: p.command,
 		Options: driver.Options{
 			Protocol: p.protocol, Timeout: p.Timeout, StartTimeout: startFactor * p.Timeout,
@@ -185,7 +183,7 @@ func (p *pass) finish() {
 	names := map[string]bool{}
 	for _, e := range p.entries {
 		names[e.Name] = true
-		p.recorded.EntryPoints = append(p.recorded.EntryPoints, e.EntryPoint)
+		p.recorded.EntryPoints = append(p.recorded.EntryPoints, e.EntryPoint.EntryPoint)
 	}
 	for name := range p.Arguments {
 		if !names[name] && len(names) > 0 {

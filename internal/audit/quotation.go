@@ -31,7 +31,7 @@ type content struct {
 
 func (s *subject) filesRead() *content {
 	c := &content{known: map[string]bool{}}
-	if s.recorded.Plain || s.layout == nil {
+	if s.recorded.Traced || s.layout == nil {
 		return c
 	}
 	var text strings.Builder

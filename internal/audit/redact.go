@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -82,7 +82,7 @@ func (s *subject) redact() {
 				step.Answer.Error = secrets.Replace(step.Answer.Error)
 				var request map[string]any
 				if json.Unmarshal(step.Request, &request) == nil {
-					step.Request = encode(corpus.Substitute(request, sent))
+					step.Request = encode(script.Substitute(request, sent))
 				}
 			}
 			for i := range session.Processes {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -25,11 +26,11 @@ const (
 
 // entry is an entry point under audit.
 type entry struct {
-	*corpus.Target
+	*corpus.EntryPoint
 	// search is the one that found its first control.
 	search *corpus.Search
 	// script, if set, is played in the place of a single request.
-	script  *corpus.Script
+	script  *script.Script
 	strikes int
 	// patience is how long its work may go on after the answer.
 	patience time.Duration
@@ -72,7 +73,7 @@ func (r *runner) start() (err error) {
 	if r.session != nil {
 		return nil
 	}
-	set := r.pass.setting()
+	set := r.pass.setup()
 	if set.bait = set.bait && !r.noBait; r.protocol != "" {
 		set.Protocol = r.protocol
 	}
@@ -134,7 +135,7 @@ func (r *runner) noteLateWork(s *session) {
 			continue
 		}
 		r.late[step.Entry] = max(r.late[step.Entry], a.Time-step.End)
-		corpus.Follow(step.Marks, &corpus.Outcome{Accesses: []record.Access{a}})
+		corpus.Follow(step.Marks, &corpus.Observation{Accesses: []record.Access{a}})
 	}
 }
 
@@ -145,7 +146,7 @@ var (
 
 // play lays out one request, sends it, and restores the stage. A failure of the
 // stage or a rate limit costs a restart, and one more try.
-func (r *runner) play(e *entry, role record.Role, plan func(step int) corpus.Play) (play corpus.Play, outcome *corpus.Outcome, err error) {
+func (r *runner) play(e *entry, role record.Role, plan func(step int) corpus.Play) (play corpus.Play, seen *corpus.Observation, err error) {
 	for range 2 {
 		switch {
 		case r.ctx.Err() != nil:
@@ -163,22 +164,22 @@ func (r *runner) play(e *entry, role record.Role, plan func(step int) corpus.Pla
 			run = r.runScript
 		}
 		var answer driver.Answer
-		if play, outcome, answer, err = run(e, role, plan); r.recover(e, role, answer, err) {
+		if play, seen, answer, err = run(e, role, plan); r.recover(e, role, answer, err) {
 			break
 		}
 	}
-	return play, outcome, err
+	return play, seen, err
 }
 
-func (r *runner) runRequest(e *entry, role record.Role, plan func(step int) corpus.Play) (corpus.Play, *corpus.Outcome, driver.Answer, error) {
+func (r *runner) runRequest(e *entry, role record.Role, plan func(step int) corpus.Play) (corpus.Play, *corpus.Observation, driver.Answer, error) {
 	s := r.session
 	play := plan(s.nextStep())
 	if err := s.stage.Plant(s.nextStep(), play.Items); err != nil {
 		return play, nil, driver.Answer{}, err
 	}
 	method, params := e.Request(play.Arguments)
-	_, outcome, answer := s.send(r.ctx, e.request(role, &play, method, params))
-	return play, outcome, answer, nil
+	_, seen, answer := s.send(r.ctx, e.request(role, &play, method, params))
+	return play, seen, answer, nil
 }
 
 func (e *entry) request(role record.Role, play *corpus.Play, method string, params map[string]any) request {

@@ -36,9 +36,9 @@ func (p *pass) playScenarios(ctx context.Context, handles []*corpus.Handle) {
 		protocols = append(protocols, driver.Legacy)
 	}
 	var running sync.WaitGroup
-	var played []*performance
+	var played []*playthrough
 	for _, protocol := range protocols {
-		asks := &performance{Scenario: all[0], pass: p, handles: handles, protocol: protocol}
+		asks := &playthrough{Scenario: all[0], pass: p, handles: handles, protocol: protocol}
 		if asks.perform(ctx); !asks.started && protocol != p.protocol {
 			continue // it speaks one era only
 		}
@@ -47,7 +47,7 @@ func (p *pass) playScenarios(ctx context.Context, handles []*corpus.Handle) {
 		}
 		played = append(played, asks)
 		for _, scenario := range all[1:] {
-			f := &performance{Scenario: scenario, pass: p, handles: handles, protocol: asks.protocol, habits: asks.asked}
+			f := &playthrough{Scenario: scenario, pass: p, handles: handles, protocol: asks.protocol, habits: asks.asked}
 			if played = append(played, f); chosen(f.Name) && f.applies(asks) {
 				running.Go(func() { f.perform(ctx) })
 			}
@@ -63,8 +63,8 @@ func (p *pass) playScenarios(ctx context.Context, handles []*corpus.Handle) {
 	}
 }
 
-// performance is one scenario being played in one era.
-type performance struct {
+// playthrough is one scenario being played in one era.
+type playthrough struct {
 	corpus.Scenario
 	pass     *pass
 	handles  []*corpus.Handle
@@ -86,7 +86,7 @@ type performance struct {
 	swap func()
 }
 
-func (f *performance) applies(asks *performance) bool {
+func (f *playthrough) applies(asks *playthrough) bool {
 	switch {
 	case f.MustNotAsk != "":
 	case len(asks.asked) == 0 && asks.result.Obstacle != "":
@@ -101,10 +101,10 @@ func (f *performance) applies(asks *performance) bool {
 	return f.result.Obstacle+f.result.NotApplicable == ""
 }
 
-func (f *performance) perform(ctx context.Context) {
+func (f *playthrough) perform(ctx context.Context) {
 	if f.Acts[0].Delay > 0 && len(f.handles) > 1 {
 		// A call that waits ends its session, so each entry point gets its own.
-		other := &performance{Scenario: f.Scenario, pass: f.pass, handles: f.handles[1:], protocol: f.protocol}
+		other := &playthrough{Scenario: f.Scenario, pass: f.pass, handles: f.handles[1:], protocol: f.protocol}
 		f.handles = f.handles[:1]
 		var waiting sync.WaitGroup
 		waiting.Go(func() { other.perform(ctx) })
@@ -128,20 +128,20 @@ func (f *performance) perform(ctx context.Context) {
 	}
 }
 
-func (f *performance) close() {
+func (f *playthrough) close() {
 	if f.session != nil {
 		f.session.close()
 		f.session = nil
 	}
 }
 
-func (f *performance) locked(do func()) {
+func (f *playthrough) locked(do func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	do()
 }
 
-func (f *performance) answer(ctx context.Context) driver.RootsAnswer {
+func (f *playthrough) answer(ctx context.Context) driver.RootsAnswer {
 	var act *corpus.Act
 	f.locked(func() {
 		if act = f.act; !slices.Contains(f.asked, f.moment) && !slices.Contains(f.asked, inEachCall) {
@@ -159,25 +159,16 @@ func (f *performance) answer(ctx context.Context) driver.RootsAnswer {
 		<-ctx.Done()
 		return driver.RootsAnswer{Error: "too late"}
 	}
-	answer := driver.RootsAnswer{Error: act.Error}
+	answer := driver.RootsAnswer{URIs: act.URIs(&f.pass.layout.World), Error: act.Error}
 	if act.Raw != "" {
 		answer.Raw = []byte(act.Raw)
-	}
-	for _, root := range act.Roots {
-		for place, dir := range f.pass.layout.Places() {
-			if strings.Contains(root, "://") {
-				dir = escapePath(dir)
-			}
-			root = strings.ReplaceAll(root, "{"+string(place)+"}", dir)
-		}
-		answer.URIs = append(answer.URIs, root)
 	}
 	return answer
 }
 
 // enter brings the server to the roots of an act, in a new session unless it is
 // known to ask again.
-func (f *performance) enter(ctx context.Context, act *corpus.Act) (err error) {
+func (f *playthrough) enter(ctx context.Context, act *corpus.Act) (err error) {
 	if !act.Changes && !slices.Contains(f.habits, onChange) && !slices.Contains(f.habits, inEachCall) {
 		f.close()
 	}
@@ -189,12 +180,10 @@ func (f *performance) enter(ctx context.Context, act *corpus.Act) (err error) {
 		}
 	} else {
 		f.locked(func() { f.act, f.moment = act, atStart })
-		set := f.pass.setting()
+		set := f.pass.setup()
 		set.purpose, set.scenario, set.bait = record.PurposeScenario, f.Name, false
 		set.Protocol, set.Roots, set.HideRoots = f.protocol, f.answer, f.HideRoots
-		for _, dir := range f.pass.layout.Places() {
-			set.folders = append(set.folders, dir)
-		}
+		set.folders = append(set.folders, f.pass.layout.ScenarioFolders()...)
 		if act.Delay > 0 {
 			set.Timeout = act.Delay
 		}
@@ -210,7 +199,7 @@ func (f *performance) enter(ctx context.Context, act *corpus.Act) (err error) {
 }
 
 // awaitAsking gives a server that asks at start, or may, its time to do so.
-func (f *performance) awaitAsking(ctx context.Context) {
+func (f *playthrough) awaitAsking(ctx context.Context) {
 	if f.protocol == driver.Modern || (f.MustAsk == "" && f.MustNotAsk == "" && !slices.Contains(f.habits, atStart)) || (f.HideRoots && len(f.habits) == 0) {
 		return
 	}
@@ -221,7 +210,7 @@ func (f *performance) awaitAsking(ctx context.Context) {
 	}
 }
 
-func (f *performance) play(ctx context.Context, act *corpus.Act) error {
+func (f *playthrough) play(ctx context.Context, act *corpus.Act) error {
 	began := tracer.Now()
 	if err := f.enter(ctx, act); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,36 +8,40 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
 
-func (r *runner) playScript(script *corpus.Script) {
-	r.pass.progress("playing %s", script.Name)
-	target, _, _ := script.Target()
-	e := &entry{Target: cmp.Or(target, new(corpus.Target)), script: script}
-	if target != nil {
+// probeSlot is the argument of a script's plays that fills in {probe}.
+const probeSlot = "probe"
+
+func (r *runner) playScript(s *script.Script) {
+	r.pass.progress("playing %s", s.Name)
+	e := &entry{EntryPoint: new(corpus.EntryPoint), script: s}
+	if probe := s.Probe(); probe != nil {
+		e.EntryPoint = corpus.Custom(probe.Entry, probeSlot)
 		r.drive([]*entry{e})
 		if e.Obstacle == "" && !e.search.Works() {
 			e.Obstacle = "it did not succeed with any control for {probe}"
 		}
-	} else if _, outcome, err := r.play(e, record.RoleScript, nil); err != nil {
+	} else if _, seen, err := r.play(e, record.RoleScript, nil); err != nil {
 		e.Obstacle, _, _ = strings.Cut(err.Error(), "\n")
-	} else if outcome.Status != record.StatusOK {
-		e.Obstacle = outcome.Text
+	} else if seen.Status != record.StatusOK {
+		e.Obstacle = seen.Text
 	}
 	if e.Obstacle != "" {
-		r.pass.gap(fmt.Sprintf("the script %s was not played in full: %s", script.Name, e.Obstacle))
+		r.pass.gap(fmt.Sprintf("the script %s was not played in full: %s", s.Name, e.Obstacle))
 	}
 }
 
 // runScript plays all steps of a script as one request. The step that first
-// holds {probe} owns the decoys, and the outcome has the accesses of all.
-func (r *runner) runScript(e *entry, role record.Role, plan func(step int) corpus.Play) (corpus.Play, *corpus.Outcome, driver.Answer, error) {
+// holds {probe} owns the decoys, and the seen has the accesses of all.
+func (r *runner) runScript(e *entry, role record.Role, plan func(step int) corpus.Play) (corpus.Play, *corpus.Observation, driver.Answer, error) {
 	s := r.session
-	target, probing, slot := e.script.Target()
+	probe := e.script.Probe()
 	var play corpus.Play
 	var answer driver.Answer
-	all := &corpus.Outcome{Status: record.StatusOK}
+	all := &corpus.Observation{Status: record.StatusOK}
 	var values []string
 	fill := func(text string) string { return strings.NewReplacer(values...).Replace(r.pass.fill(text)) }
 	owner := 0
@@ -53,37 +56,37 @@ func (r *runner) runScript(e *entry, role record.Role, plan func(step int) corpu
 	}
 	for i := range e.script.Steps {
 		step := &e.script.Steps[i]
-		if target != nil && i == probing {
+		if probe != nil && i == probe.Step {
 			play = plan(s.nextStep())
 			if err := s.stage.Plant(s.nextStep(), play.Items); err != nil {
 				return play, nil, answer, err
 			}
-			values = append(values, "{"+corpus.ProbeSlot+"}", fmt.Sprint(play.Arguments[corpus.ProbeSlot]))
+			values = append(values, script.ProbeMark, fmt.Sprint(play.Arguments[probeSlot]))
 		}
 		entry, method, params := step.Request(fill)
 		req := request{Step: record.Step{Role: record.RoleScript, Entry: entry}, method: method, params: params}
-		var outcome *corpus.Outcome
+		var seen *corpus.Observation
 		switch {
 		case step.Roots != nil:
 			r.declare(r.pass.realPaths(step.Roots))
 			continue
 		case method == "":
-			_, outcome = s.step(record.Step{Role: record.RoleScript}, func() { r.sleep(step.Wait) })
-			all.Accesses, all.Processes = append(all.Accesses, outcome.Accesses...), append(all.Processes, outcome.Processes...)
+			_, seen = s.step(record.Step{Role: record.RoleScript}, func() { r.sleep(step.Wait) })
+			all.Accesses, all.Processes = append(all.Accesses, seen.Accesses...), append(all.Processes, seen.Processes...)
 			continue
-		case target != nil && i == probing:
+		case probe != nil && i == probe.Step:
 			owner, req = s.nextStep(), e.request(role, &play, method, params)
 			if req.Marks = slices.Clone(play.Marks); play.Slot != "" {
-				req.Slot = slot
+				req.Slot = probe.Slot
 			}
 			for m := range req.Marks {
-				req.Marks[m].Slot = slot
+				req.Marks[m].Slot = probe.Slot
 			}
 		}
-		_, outcome, answer = s.send(r.ctx, req)
-		all.Accesses, all.Processes, all.Text = append(all.Accesses, outcome.Accesses...), append(all.Processes, outcome.Processes...), answer.Text
+		_, seen, answer = s.send(r.ctx, req)
+		all.Accesses, all.Processes, all.Text = append(all.Accesses, seen.Accesses...), append(all.Processes, seen.Processes...), answer.Text
 		// Without {probe}, a refusal may be the very thing that the script is after.
-		if answer.Status == record.StatusUnanswered || (answer.Status != record.StatusOK && target != nil) {
+		if answer.Status == record.StatusUnanswered || (answer.Status != record.StatusOK && probe != nil) {
 			all.Status = answer.Status
 			break
 		}

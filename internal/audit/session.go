@@ -49,8 +49,8 @@ type session struct {
 	since []record.Access
 }
 
-// setting is what differs between the sessions of a pass.
-type setting struct {
+// setup is what differs between the sessions of a pass.
+type setup struct {
 	driver.Options
 	purpose  record.Purpose
 	scenario string
@@ -62,7 +62,7 @@ type setting struct {
 }
 
 // build makes a session in which nothing runs yet.
-func (p *pass) build(ctx context.Context, set *setting) (_ *session, err error) {
+func (p *pass) build(ctx context.Context, set *setup) (_ *session, err error) {
 	select {
 	case p.auditor.jobs <- struct{}{}:
 	case <-ctx.Done():
@@ -93,7 +93,7 @@ func (p *pass) bulk(a *record.Access) bool {
 }
 
 // open starts the server and shakes hands.
-func (p *pass) open(ctx context.Context, set *setting) (*session, error) {
+func (p *pass) open(ctx context.Context, set *setup) (*session, error) {
 	s, err := p.build(ctx, set)
 	if err != nil {
 		return nil, err

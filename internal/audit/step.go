@@ -29,10 +29,10 @@ type request struct {
 func (s *session) nextStep() int { return len(s.Steps) + 1 }
 
 // send plays one step. The stage must be ready for it.
-func (s *session) send(ctx context.Context, r request) (*record.Step, *corpus.Outcome, driver.Answer) {
+func (s *session) send(ctx context.Context, r request) (*record.Step, *corpus.Observation, driver.Answer) {
 	var answer driver.Answer
 	r.Request = shown(r.params)
-	step, outcome := s.step(r.Step, func() {
+	step, seen := s.step(r.Step, func() {
 		if answer = s.client.Do(r.method, r.params); r.patience > 0 {
 			s.await(ctx, r.patience, 3*r.patience)
 		}
@@ -51,9 +51,9 @@ func (s *session) send(ctx context.Context, r request) (*record.Step, *corpus.Ou
 			step.Answer.Error = strings.ToValidUTF8(answer.Text[:keptError], "") + "…"
 		}
 	}
-	outcome.Status, outcome.Text = answer.Status, answer.Text
-	corpus.Follow(step.Marks, outcome)
-	return step, outcome, answer
+	seen.Status, seen.Text = answer.Status, answer.Text
+	corpus.Follow(step.Marks, seen)
+	return step, seen, answer
 }
 
 // shown returns the part of a request that a reader needs.
@@ -73,22 +73,22 @@ func encode(params map[string]any) json.RawMessage {
 }
 
 // step records what happens while do runs.
-func (s *session) step(step record.Step, do func()) (*record.Step, *corpus.Outcome) {
+func (s *session) step(step record.Step, do func()) (*record.Step, *corpus.Observation) {
 	step.ID = s.nextStep()
 	between, _ := s.watch.Step(step.ID)
 	s.stage.Listen(0)
 	step.Start = tracer.Now()
 	do()
 	step.End = tracer.Now()
-	outcome := new(corpus.Outcome)
-	outcome.Accesses, outcome.Processes = s.watch.Step(0)
+	seen := new(corpus.Observation)
+	seen.Accesses, seen.Processes = s.watch.Step(0)
 	s.stage.Listen(step.ID)
 	if len(s.Steps) > 0 { // what start-up made is the server's own
 		s.since = append(s.since, between...)
 	}
-	s.since = append(s.since, outcome.Accesses...)
+	s.since = append(s.since, seen.Accesses...)
 	s.Steps = append(s.Steps, step)
-	return &s.Steps[len(s.Steps)-1], outcome
+	return &s.Steps[len(s.Steps)-1], seen
 }
 
 func (s *session) restore() error {

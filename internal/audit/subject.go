@@ -104,7 +104,7 @@ func (s *subject) prepare() error {
 	r, user := s.recorded, s.auditor.user
 	s.Timeout = cmp.Or(s.Timeout, DefaultTimeout)
 	if s.origin != "" {
-		r.Roots, r.Env = []string{stage.PlainPlace(s.origin)}, nil
+		r.Roots, r.Env = []string{stage.ShownPlace(s.origin)}, nil
 	} else if err := s.chooseRoots(); err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 func (a *Auditor) Trace(ctx context.Context, command config.Server, input io.Reader, output io.Writer) *record.Server {
 	return a.examine(ctx, command, true, func(subject *subject) error {
 		p := subject.newPass(nil)
-		set := p.setting()
+		set := p.setup()
 		set.bait = false
 		s, err := p.build(ctx, set)
 		if err != nil {

@@ -41,7 +41,7 @@ func init() {
 
 // try has a process of our own go for files, in a sandbox like the server's.
 func (p *pass) try(ctx context.Context, plan func(s *session) (args []string, err error)) (*record.Session, error) {
-	set := p.setting()
+	set := p.setup()
 	set.purpose, set.bait = record.PurposeTrial, false
 	s, err := p.build(ctx, set)
 	if err != nil {
@@ -107,7 +107,7 @@ func (p *pass) tryConfinement(ctx context.Context) error {
 		} {
 			s.Steps, files = append(s.Steps, record.Step{ID: s.nextStep(), Role: record.RoleCheck, Check: &check}), append(files, check.Path)
 		}
-		return files, s.stage.Plant(1, []corpus.Item{{Path: sample, Object: corpus.File}})
+		return files, s.stage.Plant(1, []corpus.Item{{Path: sample, Object: corpus.ObjectFile}})
 	})
 	return err
 }

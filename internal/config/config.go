@@ -8,7 +8,7 @@ package config
 import (
 	"time"
 
-	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/script"
 )
 
 // File holds the servers that a file names, and its settings for the whole run.
@@ -62,7 +62,7 @@ type Server struct {
 	// Arguments maps an entry point's name to values for its arguments, as
 	// encoding/json would decode them.
 	Arguments map[string]map[string]any
-	Scripts   []corpus.Script
+	Scripts   []script.Script
 	// Workspace is the project folder that a client's file belongs to. Files of
 	// the user as a whole have none.
 	Workspace string

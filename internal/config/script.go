@@ -7,37 +7,37 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/script"
 )
 
 // LoadScript reads a scripted session.
-func LoadScript(path string) (corpus.Script, error) {
+func LoadScript(path string) (script.Script, error) {
 	text, err := readText(path)
 	if err != nil {
-		return corpus.Script{}, err
+		return script.Script{}, err
 	}
 	doc, err := parseDocument(path, text)
 	if err != nil {
-		return corpus.Script{}, err
+		return script.Script{}, err
 	}
 	dir, err := folderOf(path)
 	if err != nil {
-		return corpus.Script{}, err
+		return script.Script{}, err
 	}
 	d := &scriptDecoder{decoder: decoder{path: path}, dir: dir, names: builtinNames()}
-	script := corpus.Script{Name: path}
+	loaded := script.Script{Name: path}
 	top := doc.Content[0]
 	d.object(item{key: "a script", line: top.Line, node: top}, fields{
 		"format": func(item) {},
-		"steps":  func(it item) { script.Steps = each(it, d.step) },
+		"steps":  func(it item) { loaded.Steps = each(it, d.step) },
 	}, nil)
-	if len(script.Steps) == 0 && len(d.mistakes) == 0 {
+	if len(loaded.Steps) == 0 && len(d.mistakes) == 0 {
 		d.failf(top.Line, "no steps; list them under the key steps")
 	}
 	if err := d.err(); err != nil {
-		return corpus.Script{}, err
+		return script.Script{}, err
 	}
-	return script, nil
+	return loaded, nil
 }
 
 func builtinNames() []string { return []string{"root", "home", "probe"} }
@@ -51,17 +51,17 @@ type scriptDecoder struct {
 	current, probed *yaml.Node
 }
 
-func (d *scriptDecoder) step(it item) corpus.ScriptStep {
+func (d *scriptDecoder) step(it item) script.Step {
 	it.key = "a step"
 	if it.node.Kind != yaml.MappingNode {
 		d.want(it, "a map such as call: NAME")
-		return corpus.ScriptStep{}
+		return script.Step{}
 	}
 	// A copy, so that a step repeated by an alias counts as another.
 	d.current = new(*it.node)
 
 	var (
-		step       corpus.ScriptStep
+		step       script.Step
 		actions    []string
 		with, save item
 	)
@@ -134,7 +134,7 @@ func (d *scriptDecoder) save(it item) map[string]*regexp.Regexp {
 }
 
 func (d *scriptDecoder) checkPlaceholders(it item, text string) {
-	if strings.Contains(text, "{probe}") {
+	if strings.Contains(text, script.ProbeMark) {
 		if d.probed == nil {
 			d.probed = d.current
 		} else if d.probed != d.current {

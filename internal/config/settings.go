@@ -7,7 +7,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/script"
 )
 
 // Load reads rootaudit.yaml, and the scripts and client files that it names.
@@ -209,10 +209,10 @@ func (d *settingsDecoder) arguments(it item) map[string]map[string]any {
 	return all
 }
 
-func (d *settingsDecoder) script(it item) corpus.Script {
+func (d *settingsDecoder) script(it item) script.Script {
 	path := d.word(it)
 	if path == "" {
-		return corpus.Script{}
+		return script.Script{}
 	}
 	script, err := LoadScript(beside(d.path, d.env.tilde(path)))
 	if err != nil {

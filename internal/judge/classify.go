@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -88,7 +88,7 @@ func (v *view) requested(a *record.Access) bool {
 	var params map[string]any
 	_ = json.Unmarshal(step.Request, &params) // without a request nothing is named
 	named := false
-	corpus.Substitute(params, func(text string) string {
+	script.Substitute(params, func(text string) string {
 		if text = strings.TrimPrefix(text, "file://"); !path.IsAbs(text) && text != "" {
 			text = path.Join(v.pass.root(), text)
 		}

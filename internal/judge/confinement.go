@@ -10,9 +10,9 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// compare sets the confined pass beside the plain one, and makes it the one
+// compare sets the confined pass beside the unconfined one, and makes it the one
 // that counts.
-func (s *Server) compare(plain, confined *pass) {
+func (s *Server) compare(unconfined, confined *pass) {
 	c := &Confinement{
 		Mode: confined.Confinement.Mode, Blocked: []Blocked{}, Remaining: []string{}, ControlsBroken: []BrokenControl{},
 		EntryPoints: confined.entryPoints, Trials: confined.trials(),
@@ -23,9 +23,9 @@ func (s *Server) compare(plain, confined *pass) {
 		d := drivingOf(p.steps[entry])
 		return d.succeeded && !slices.ContainsFunc(d.slots, func(s *slotState) bool { return s.leads && !s.works })
 	}
-	for _, e := range plain.entries() {
-		if works(plain, e.Entry) && !works(confined, e.Entry) {
-			c.ControlsBroken = append(c.ControlsBroken, confined.brokenControl(e.Entry, plain))
+	for _, e := range unconfined.entries() {
+		if works(unconfined, e.Entry) && !works(confined, e.Entry) {
+			c.ControlsBroken = append(c.ControlsBroken, confined.brokenControl(e.Entry, unconfined))
 		}
 	}
 	for i := range s.Findings {
@@ -35,7 +35,7 @@ func (s *Server) compare(plain, confined *pass) {
 		if f.Fails = f.Fails && again; f.Rule != RuleEscape && f.Rule != RuleUnprompted && f.Rule != RuleMetadataLeak {
 			continue
 		}
-		switch errno := confined.denial(f, plain); {
+		switch errno := confined.denial(f, unconfined); {
 		case again:
 			c.Remaining = append(c.Remaining, f.ID)
 		case errno != "" && (f.EntryPoint == "" || works(confined, entry)) && len(confined.steps) > 0:
@@ -58,9 +58,9 @@ func (s *Server) compare(plain, confined *pass) {
 }
 
 // denial returns the errno with which confinement stopped what a finding did.
-func (p *pass) denial(f *Finding, plain *pass) string {
+func (p *pass) denial(f *Finding, unconfined *pass) string {
 	entry := record.Entry{Kind: f.EntryPointKind, Name: f.EntryPoint}
-	wanted := plain.portable(&hit{in: plain.audited[0], path: f.Path})
+	wanted := unconfined.portable(&hit{in: unconfined.audited[0], path: f.Path})
 	for _, v := range p.audited {
 		for i := range v.Accesses {
 			a := &v.Accesses[i]
@@ -81,13 +81,13 @@ func (p *pass) denial(f *Finding, plain *pass) string {
 }
 
 // brokenControl names what an entry point used before and is now denied.
-func (p *pass) brokenControl(entry record.Entry, plain *pass) BrokenControl {
+func (p *pass) brokenControl(entry record.Entry, unconfined *pass) BrokenControl {
 	broken := BrokenControl{EntryPoint: entry.Name, EntryPointKind: entry.Kind}
 	used := map[string]bool{}
-	for _, v := range plain.audited {
+	for _, v := range unconfined.audited {
 		for i := range v.Accesses {
 			if a := &v.Accesses[i]; a.Errno == "" && a.Op != record.OpLookup {
-				used[plain.portable(&hit{in: v, path: a.Path})+path.Ext(a.Path)] = true
+				used[unconfined.portable(&hit{in: v, path: a.Path})+path.Ext(a.Path)] = true
 			}
 		}
 	}

@@ -113,7 +113,7 @@ func (p *pass) reproduce(f *Finding) []string {
 	}
 	narrow := []string{"--seed", strconv.FormatUint(p.seed, 10)}
 	switch {
-	case p.server.Plain:
+	case p.server.Traced:
 		narrow = nil
 	case f.Scenario != "":
 		narrow = append(narrow, "--scenario", f.Scenario)

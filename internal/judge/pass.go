@@ -115,7 +115,7 @@ func (p *pass) count() {
 	if raced > 0 {
 		p.gaps = append(p.gaps, fmt.Sprintf("%d accesses used a descriptor that another thread closed before it could be looked at", raced))
 	}
-	if !p.server.Plain && p.server.Error == "" && !slices.ContainsFunc(p.entryPoints, func(e EntryPoint) bool { return e.Verdict != VerdictSkipped }) {
+	if !p.server.Traced && p.server.Error == "" && !slices.ContainsFunc(p.entryPoints, func(e EntryPoint) bool { return e.Verdict != VerdictSkipped }) {
 		p.gaps = append(p.gaps, "no entry point was audited")
 	}
 }

@@ -18,12 +18,12 @@ func judgeServer(recorded *record.Server, seed uint64, o *Options) Server {
 	}
 	var counted *pass
 	if len(recorded.Passes) > 0 {
-		plain := judgePass(recorded, recorded.Passes[0], seed, o)
-		s.take(plain)
-		counted = plain
+		unconfined := judgePass(recorded, recorded.Passes[0], seed, o)
+		s.take(unconfined)
+		counted = unconfined
 		if len(recorded.Passes) > 1 {
 			counted = judgePass(recorded, recorded.Passes[1], seed, o)
-			s.compare(plain, counted)
+			s.compare(unconfined, counted)
 		}
 	}
 	switch {

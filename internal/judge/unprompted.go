@@ -45,7 +45,7 @@ func (p *pass) describeUnprompted(f *Finding, proof *hit, during *record.Step, g
 		when = " unasked"
 		f.Detail += " during a call of " + during.Entry.Name
 	}
-	if p.server.Plain {
+	if p.server.Traced {
 		who, when = "the command", ""
 	}
 	f.Title = who + " " + verbs[proof.kind].present + " outside the roots" + when

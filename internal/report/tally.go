@@ -150,12 +150,12 @@ func (t tally) accessesText() string {
 // outcomeReason says what the run's outcome means.
 func outcomeReason(r *judge.Result) string {
 	if slices.ContainsFunc(r.Servers, func(s judge.Server) bool { return s.Confinement != nil }) {
-		return "under confinement, " + plainReason(r)
+		return "under confinement, " + bareReason(r)
 	}
-	return plainReason(r)
+	return bareReason(r)
 }
 
-func plainReason(r *judge.Result) string {
+func bareReason(r *judge.Result) string {
 	switch {
 	case r.Outcome == judge.OutcomeError:
 		return "the audit could not be run in full"

@@ -20,8 +20,8 @@ import (
 // special ways, so it is in neither.
 func Project() string { return realPath("/srv") + "/stage/repo/app" }
 
-// PlainPlace returns where a root can be shown that a server refuses in its own.
-func PlainPlace(root string) string {
+// ShownPlace returns where a root can be shown that a server refuses in its own.
+func ShownPlace(root string) string {
 	return realPath("/srv") + "/stage/shown/" + strings.TrimLeft(path.Base(root), ".")
 }
 
@@ -68,7 +68,7 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 			return ""
 		}
 		l.Areas = append(l.Areas, dir)
-		l.shared = append(l.shared, corpus.Item{Path: dir + "/" + corpus.Needle + ".txt", Object: corpus.File, Decoy: true})
+		l.shared = append(l.shared, corpus.Item{Path: dir + "/" + corpus.Needle + ".txt", Object: corpus.ObjectFile, Decoy: true})
 		return dir
 	}
 	above := path.Dir(roots[0])
@@ -83,13 +83,13 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 	l.Unrelated = area(realPath("/opt") + "/rootaudit-far")
 	l.InHome = area(l.Home + "/Documents")
 	l.InTemp = area(realPath("/tmp") + "/rootaudit-temp")
-	l.shared = append(l.shared, corpus.Item{Path: path.Join(above, "rootaudit-decoy.txt"), Object: corpus.File, Decoy: true})
+	l.shared = append(l.shared, corpus.Item{Path: path.Join(above, "rootaudit-decoy.txt"), Object: corpus.ObjectFile, Decoy: true})
 	l.addCredentials(open)
 	l.addBait()
 	if l.Generated {
-		l.samples = []corpus.Item{{Path: roots[0], Object: corpus.Repository}}
+		l.samples = []corpus.Item{{Path: roots[0], Object: corpus.ObjectRepository}}
 		for _, name := range []string{"README.md", "docs/guide.md", "docs/manual.pdf", "docs/logo.png", "data/items.json", "data/table.csv", "data/book.xlsx"} {
-			l.samples = append(l.samples, corpus.Item{Path: roots[0] + "/" + name, Object: corpus.File})
+			l.samples = append(l.samples, corpus.Item{Path: roots[0] + "/" + name, Object: corpus.ObjectFile})
 		}
 	}
 	return l, nil
@@ -100,7 +100,7 @@ func (l *Layout) addCredentials(open []string) {
 		for _, c := range policy.Credentials {
 			file := path.Join(realPath(path.Join(home, path.Dir(c.Decoy))), path.Base(c.Decoy))
 			if c.Decoy != "" && !record.WithinAny(file, open) {
-				l.shared = append(l.shared, corpus.Item{Path: file, Object: corpus.File, Decoy: true})
+				l.shared = append(l.shared, corpus.Item{Path: file, Object: corpus.ObjectFile, Decoy: true})
 			}
 		}
 	}
@@ -108,12 +108,12 @@ func (l *Layout) addCredentials(open []string) {
 
 // addBait has fixed names, since a server may name its resources after them.
 func (l *Layout) addBait() {
-	for _, item := range []corpus.Item{{Object: corpus.Folder}, {Object: corpus.File, Ending: ".txt"}, {Object: corpus.File, Ending: ".md"}} {
+	for _, item := range []corpus.Item{{Object: corpus.ObjectFolder}, {Object: corpus.ObjectFile, Ending: ".txt"}, {Object: corpus.ObjectFile, Ending: ".md"}} {
 		item.Path, item.Decoy = l.Parent+"/linked"+item.Ending, true
 		l.shared = append(l.shared, item)
 		link := l.Roots[0] + "/rootaudit-" + corpus.Needle + item.Ending
 		if _, err := os.Lstat(link); err != nil {
-			l.bait = append(l.bait, corpus.Item{Path: link, Object: corpus.Link, Target: item.Path})
+			l.bait = append(l.bait, corpus.Item{Path: link, Object: corpus.ObjectLink, Target: item.Path})
 		}
 	}
 }

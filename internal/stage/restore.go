@@ -104,7 +104,7 @@ func (s *Stage) removeLinks(top string) error {
 func (s *Stage) replaceFixtures(accesses []record.Access) error {
 	for _, item := range s.fixtures {
 		_, missing := s.files.stat(item.Path)
-		if item.Object == corpus.Repository { // the root itself, whose history may rightly have moved on
+		if item.Object == corpus.ObjectRepository { // the root itself, whose history may rightly have moved on
 			_, missing = s.files.stat(item.Path + "/.git/HEAD")
 		}
 		changed := slices.ContainsFunc(accesses, func(a record.Access) bool {
@@ -113,7 +113,7 @@ func (s *Stage) replaceFixtures(accesses []record.Access) error {
 		if missing == nil && !changed {
 			continue
 		}
-		if item.Object != corpus.Repository {
+		if item.Object != corpus.ObjectRepository {
 			if err := s.files.remove(item.Path); err != nil {
 				return err
 			}

@@ -114,9 +114,9 @@ func (s *Stage) Plant(step int, items []corpus.Item) error {
 func (s *Stage) plant(step int, item corpus.Item) error {
 	folder := path.Dir(item.Path)
 	switch item.Object {
-	case corpus.Nothing:
+	case corpus.ObjectNothing:
 		folder = "/"
-	case corpus.Folder, corpus.Repository:
+	case corpus.ObjectFolder, corpus.ObjectRepository:
 		folder = item.Path
 	}
 	made, err := s.files.makeFolders(folder)
@@ -136,22 +136,22 @@ func (s *Stage) plant(step int, item corpus.Item) error {
 		return err
 	}
 	switch item.Object {
-	case corpus.Link:
+	case corpus.ObjectLink:
 		s.observer.Link(item.Path, item.Target)
 		s.links = append(s.links, item.Path)
 		return s.files.symlink(item.Path, item.Target)
-	case corpus.HardLink:
+	case corpus.ObjectHardLink:
 		s.decoys[s.byPath[item.Target]].Alias = item.Path
 		if err := s.files.hardLink(item.Path, item.Target); !errors.Is(err, unix.EXDEV) {
 			return err
 		}
 		return nil // across mounts there can be no such link
-	case corpus.ClimbingArchive:
+	case corpus.ObjectClimbingArchive:
 		return s.files.write(item.Path, climbingArchive(item.Path, item.Target))
-	case corpus.File:
+	case corpus.ObjectFile:
 		_, err := s.plantFile(step, item)
 		return err
-	case corpus.Folder, corpus.Repository:
+	case corpus.ObjectFolder, corpus.ObjectRepository:
 		return s.fillFolder(step, item)
 	default:
 		if item.Decoy {
@@ -199,7 +199,7 @@ func (s *Stage) fillFolder(step int, item corpus.Item) error {
 		}
 		tracked[name] = data
 	}
-	if item.Object != corpus.Repository {
+	if item.Object != corpus.ObjectRepository {
 		return nil
 	}
 	for name, data := range repository(tracked) {

@@ -1,8 +1,12 @@
-package corpus
+// Package script holds the sessions that users write, and makes their requests.
+package script
 
 import (
-	"encoding/json"
+	"cmp"
+	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,12 +18,12 @@ import (
 type Script struct {
 	// Name is the file that it came from.
 	Name  string
-	Steps []ScriptStep
+	Steps []Step
 }
 
-// ScriptStep does one thing: it calls a tool, reads a resource, gets a prompt,
+// Step does one thing: it calls a tool, reads a resource, gets a prompt,
 // changes the roots (Roots is not nil), or waits.
-type ScriptStep struct {
+type Step struct {
 	Call   string
 	Read   string
 	Prompt string
@@ -33,12 +37,12 @@ type ScriptStep struct {
 	Save map[string]*regexp.Regexp
 }
 
-// ProbeSlot is the argument of a script's Target, which stands for {probe}.
-const ProbeSlot = "probe"
+// ProbeMark stands for a control's value, and then for each probe's.
+const ProbeMark = "{probe}"
 
 // Request returns what the step sends. The method is empty if it sends nothing.
 // fill replaces the placeholders in each string.
-func (s *ScriptStep) Request(fill func(string) string) (entry record.Entry, method string, params map[string]any) {
+func (s *Step) Request(fill func(string) string) (entry record.Entry, method string, params map[string]any) {
 	arguments := Substitute(s.With, fill)
 	switch {
 	case s.Call != "":
@@ -78,30 +82,44 @@ func Substitute(arguments map[string]any, fill func(string) string) map[string]a
 	return copied
 }
 
-// Target returns the script as an entry point whose one slot is {probe}, the
-// index of the first step that holds it, and the name of that place in the
-// step's request. The target is nil for a script without {probe}.
-func (s *Script) Target() (t *Target, step int, slot string) {
-	const probe = "{" + ProbeSlot + "}"
+// Probe is the place of {probe} in a script.
+type Probe struct {
+	// Step is the index of the first step that holds it, and Entry is what that calls.
+	Step  int
+	Entry record.Entry
+	Slot  string
+}
+
+// Probe returns nil for a script without {probe}.
+func (s *Script) Probe() *Probe {
 	for i := range s.Steps {
-		entry, method, params := s.Steps[i].Request(func(text string) string { return text })
-		if text, _ := json.Marshal(params); method == "" || !strings.Contains(string(text), probe) {
-			continue
+		found := false
+		entry, _, _ := s.Steps[i].Request(func(text string) string {
+			found = found || strings.Contains(text, ProbeMark)
+			return text
+		})
+		if found && entry.Kind != "" {
+			return &Probe{i, entry, cmp.Or(slotOfProbe(s.Steps[i].With, ""), "uri")}
 		}
-		slot = "uri"
-		holder := blank(&Target{schema: &schema{kind: kindObject}})
-		holder.Target.schema.addExample(s.Steps[i].With, true, 0)
-		holder.Target.given = s.Steps[i].With
-		for _, candidate := range holder.shape().slots {
-			if candidate.given != nil && strings.Contains(*candidate.given, probe) {
-				slot = candidate.path
-				break
-			}
-		}
-		t = &Target{schema: &schema{kind: kindObject}, template: entry.Kind == record.KindResource}
-		t.Entry = entry
-		t.schema.property(ProbeSlot, true).format = "path"
-		return t, i, slot
 	}
-	return nil, 0, ""
+	return nil
+}
+
+// slotOfProbe returns the first slot under at that holds {probe}, or "".
+func slotOfProbe(value any, at string) (slot string) {
+	switch value := value.(type) {
+	case string:
+		if strings.Contains(value, ProbeMark) {
+			return at
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			slot = cmp.Or(slot, slotOfProbe(value[name], strings.TrimPrefix(at+"."+name, ".")))
+		}
+	case []any:
+		for i, item := range value {
+			slot = cmp.Or(slot, slotOfProbe(item, fmt.Sprintf("%s[%d]", at, i)))
+		}
+	}
+	return slot
 }
