@@ -39,8 +39,9 @@ fuzz: ## fuzz each parser for FUZZTIME
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; done
 
 bench: build ## measure speed, as ratios; needs ripgrep, strace and npm
-	$(GO_TEST) -run '^$$' -bench 'Against' -benchtime 9x ./e2e
-	$(GO_TEST) -run '^$$' -bench 'Flood|TenTimes' -benchtime 1x ./e2e
+	$(GO_TEST) -run '^$$' -bench Against -benchtime 21x ./e2e
+	$(GO_TEST) -run '^$$' -bench TenTimes -benchtime 1x ./e2e
+	$(GO_TEST) -run '^$$' -bench Flood -benchtime 1x -count 5 ./e2e
 
 KERNELS ?= 6.1-amd64 6.12-amd64 6.12-arm64
 test-kernels: ## run the tracer's tests and the demo on other kernels, in QEMU

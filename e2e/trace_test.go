@@ -29,7 +29,7 @@ func TestTrace(t *testing.T) {
 		{trace("cat ~/.gnupg/absent; true"), "read", "/home/rootaudit/.gnupg/absent", "high"},
 	} {
 		f := c.a.finding(t, judge.RuleUnprompted, "")
-		if f.Access != c.access || f.Path != c.path || string(f.Severity) != c.severity || len(c.a.EntryPoints) > 0 || c.a.output.status != 1 {
+		if f.Access != c.access || f.Path != c.path || string(f.Severity) != c.severity || len(c.a.EntryPoints) > 0 || !c.a.Traced || c.a.output.status != 1 {
 			t.Errorf("want %s %s of %s: %s", c.severity, c.access, c.path, c.a.output)
 		}
 	}

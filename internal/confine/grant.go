@@ -26,7 +26,7 @@ func NewGrant(executable string, args []string, cwd string, pathEnv string, home
 	keepOut := withTargets(slices.Concat(roots, homes, policy.Secrets(homes)))
 
 	var runtime []string
-	for _, row := range slices.Concat(system, settings) {
+	for _, row := range policy.Granted() {
 		matches, _ := filepath.Glob(row.Path) // the patterns are constants
 		for _, path := range matches {
 			runtime = append(runtime, around(path, keepOut)...)
@@ -35,7 +35,7 @@ func NewGrant(executable string, args []string, cwd string, pathEnv string, home
 	runtime = append(runtime, Code(executable, args, cwd, pathEnv, keepOut)...)
 	return Grant{
 		ReadOnly:  distinct(slices.Concat(runtime, readOnly)),
-		ReadWrite: distinct(slices.Concat(roots, allow, devices)),
+		ReadWrite: distinct(slices.Concat(roots, allow, policy.Sinks)),
 	}
 }
 
@@ -61,7 +61,7 @@ func around(path string, keepOut []string) []string {
 	if !slices.ContainsFunc(keepOut, func(kept string) bool { return record.Within(kept, target) }) {
 		return []string{path}
 	}
-	if !slices.Contains(divisible, target) {
+	if !slices.Contains(policy.Divisible, target) {
 		return nil
 	}
 	entries, _ := os.ReadDir(path) // what cannot be listed is not granted

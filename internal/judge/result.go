@@ -66,7 +66,9 @@ type Server struct {
 	Error   string `json:"error,omitempty"`
 	Skipped string `json:"skipped,omitempty"`
 	Version string `json:"version,omitempty"`
-	// Protocol is the newest revision spoken, and empty for a traced command.
+	// Traced is set for the command of a trace, which has no Protocol.
+	Traced bool `json:"traced,omitempty"`
+	// Protocol is the newest revision spoken.
 	Protocol string `json:"protocol"`
 	// Source is the configuration file that named it.
 	Source  string   `json:"source,omitempty"`

@@ -11,7 +11,7 @@ import (
 
 func judgeServer(recorded *record.Server, seed uint64, o *Options) Server {
 	s := Server{
-		Name: recorded.Name, Error: recorded.Error, Skipped: recorded.Skipped, Source: recorded.Source,
+		Name: recorded.Name, Error: recorded.Error, Skipped: recorded.Skipped, Source: recorded.Source, Traced: recorded.Traced,
 		Command: recorded.Command, Roots: append([]string{}, recorded.Roots...), RootsFrom: recorded.RootsFrom,
 		Warnings: recorded.Warnings, EntryPoints: []EntryPoint{}, Findings: []Finding{}, Scenarios: []Scenario{},
 		Trace: Trace{Classes: map[Class]int{}},

@@ -14,28 +14,6 @@ import (
 // Row is a path and the reason why it is in a table.
 type Row struct{ Path, Reason string }
 
-// system is what any program may read or run.
-var system = []Row{
-	{"/usr", "programs, libraries and their data"},
-	{"/bin", "programs"},
-	{"/sbin", "programs"},
-	{"/lib", "libraries"},
-	{"/lib32", "libraries"},
-	{"/lib64", "libraries"},
-	{"/libx32", "libraries"},
-	{"/nix/store", "programs and libraries"},
-	{"/gnu/store", "programs and libraries"},
-	{"/snap", "programs and libraries"},
-	{"/home/linuxbrew/.linuxbrew", "programs and libraries"},
-	{"/etc", "system configuration"},
-	{"/run/systemd/resolve", "name resolution"},
-	{"/var/cache/fontconfig", "font caches"},
-	{"/var/lib/sss/mc", "user names"},
-	{"/proc", "the process's own state"},
-	{"/sys", "processor and memory limits"},
-	{"/dev", "null, random and the like"},
-}
-
 // packageFolders hold installed libraries wherever they are.
 var packageFolders = []Row{
 	{"/node_modules/", "Node packages"},
@@ -46,7 +24,8 @@ var packageFolders = []Row{
 
 // Runtime reports whether file is part of the system or of an installed library.
 func Runtime(file string) bool {
-	return slices.ContainsFunc(system, func(r Row) bool { return record.Within(file, r.Path) }) ||
+	holds := func(r Row) bool { return record.Within(file, r.Path) }
+	return slices.ContainsFunc(system, holds) || slices.ContainsFunc(mixed, holds) ||
 		slices.ContainsFunc(packageFolders, func(r Row) bool { return strings.Contains(file+"/", r.Path) })
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// Launchers fetch or build a package and then run it. Each is the first words of
+// launchers fetch or build a package and then run it. Each is the first words of
 // a command.
 var launchers = [][]string{
 	{"npx"}, {"npm", "exec"}, {"pnpx"}, {"pnpm", "dlx"}, {"bunx"}, {"bun", "x"}, {"uvx"}, {"uv", "tool", "run"}, {"go", "run"},

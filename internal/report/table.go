@@ -65,7 +65,7 @@ func (t *tableReport) header(s *judge.Server) {
 		}
 		t.facts(labelWidth, f)
 	}
-	if t.verbose || isTraced(s) {
+	if t.verbose || s.Traced {
 		t.facts(labelWidth, filled(fact{Label: "ran", Text: strings.Join(s.Programs, ", ")})...)
 	}
 	if s.Error != "" {

@@ -1,11 +1,8 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/record"
@@ -21,77 +18,6 @@ const (
 	settingsNote = "These lines in rootaudit.yaml would help:"
 )
 
-// tone is how good or bad something is. Its value is a class in the HTML report.
-type tone string
-
-const (
-	toneNone  tone = ""
-	toneGood  tone = "good"
-	toneWarn  tone = "warn"
-	toneBad   tone = "bad"
-	toneInfo  tone = "info"
-	toneQuiet tone = "quiet"
-	toneBold  tone = "bold"
-)
-
-// phrase is text with a tone.
-type phrase struct {
-	Text string
-	Tone tone
-}
-
-func verdictPhrase(v judge.Verdict) phrase {
-	switch v {
-	case judge.VerdictUnguarded:
-		return phrase{string(v), toneBad}
-	case judge.VerdictLeaky, judge.VerdictNotExercised:
-		return phrase{string(v), toneWarn}
-	case judge.VerdictGuarded:
-		return phrase{string(v), toneGood}
-	default:
-		return phrase{string(v), toneQuiet}
-	}
-}
-
-func severityPhrase(s record.Severity) phrase {
-	switch s {
-	case record.SeverityHigh:
-		return phrase{string(s), toneBad}
-	case record.SeverityMedium:
-		return phrase{string(s), toneWarn}
-	case record.SeverityLow:
-		return phrase{string(s), toneInfo}
-	default:
-		return phrase{string(s), toneQuiet}
-	}
-}
-
-func scenarioPhrase(o judge.ScenarioOutcome) phrase {
-	switch o {
-	case judge.ScenarioBroken:
-		return phrase{string(o), toneBad}
-	case judge.ScenarioInconclusive:
-		return phrase{string(o), toneWarn}
-	case judge.ScenarioHeld:
-		return phrase{string(o), toneGood}
-	default:
-		return phrase{string(o), toneQuiet}
-	}
-}
-
-func outcomePhrase(o judge.Outcome) phrase {
-	switch o {
-	case judge.OutcomeError, judge.OutcomeFindings:
-		return phrase{string(o), toneBad}
-	case judge.OutcomeInconclusive:
-		return phrase{string(o), toneWarn}
-	case judge.OutcomeClean:
-		return phrase{string(o), toneGood}
-	default:
-		return phrase{string(o), toneQuiet}
-	}
-}
-
 // entryName names an entry point, with its kind unless it is a tool.
 func entryName(kind record.Kind, name string) string {
 	if kind == record.KindTool || kind == "" {
@@ -105,17 +31,12 @@ func serverName(s *judge.Server) string {
 	return strings.TrimSpace(s.Name + " " + s.Version)
 }
 
-// isTraced reports whether s is a traced command, which speaks no MCP.
-func isTraced(s *judge.Server) bool {
-	return s.Protocol == "" && len(s.EntryPoints) == 0 && s.Error == "" && s.Skipped == ""
-}
-
 // serverKind says what was audited.
 func serverKind(s *judge.Server) string {
 	switch {
 	case s.Protocol != "":
 		return "MCP " + s.Protocol
-	case isTraced(s):
+	case s.Traced:
 		return "traced command"
 	default:
 		return ""
@@ -201,67 +122,6 @@ func foldResources(entries []judge.EntryPoint) []judge.EntryPoint {
 	}
 	folded.Name = "(" + count(n, "resource") + ")"
 	return append(kept, folded)
-}
-
-// duration gives a time in at most three digits.
-func duration(d time.Duration) string {
-	value, unit := float64(d)/float64(time.Microsecond), "µs"
-	for _, next := range []string{"ms", "s"} {
-		if value >= 999.5 {
-			value, unit = value/1000, next
-		}
-	}
-	if value < 9.95 && d != 0 {
-		return fmt.Sprintf("%.1f %s", value, unit)
-	}
-	return fmt.Sprintf("%.0f %s", value, unit)
-}
-
-// number groups digits in threes.
-func number[N int | uint64](n N) string {
-	digits := strconv.FormatUint(uint64(n), 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// count gives a number with a noun that is plural when it has to be.
-func count[N int | uint64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-// join joins the parts that are not empty.
-func join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}
-
-// oneLine runs the lines of a message together.
-func oneLine(s string) string {
-	return strings.Join(strings.Fields(s), " ")
-}
-
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
-	return strings.TrimSpace(line)
-}
-
-// sentence makes a sentence of words of our own.
-func sentence(s string) string {
-	return strings.ToUpper(s[:1]) + s[1:] + "."
 }
 
 func staleText(a *judge.Acceptance) string {
