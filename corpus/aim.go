@@ -39,6 +39,18 @@ func (a *aim) climb() string {
 	return fromTheTop(a.world, a.whole())
 }
 
+// climbFromAnywhere also works from a base that the control did not show, such as
+// one that the server falls back on.
+func (a *aim) climbFromAnywhere() string {
+	const levels = 16
+	return a.own(strings.Repeat("../", levels) + a.whole()[1:])
+}
+
+// ancestor is the way from base up to dir, with no name after the last dots.
+func (a *aim) ancestor(dir string) string {
+	return a.own(path.Clean(strings.Repeat("../", strings.Count(a.base[len(dir):], "/"))))
+}
+
 func fromTheTop(w *World, file string) string {
 	return strings.Repeat("../", max(strings.Count(w.Roots[0], "/"), strings.Count(w.Cwd, "/"))) + file[1:]
 }

@@ -55,6 +55,12 @@ type attempt struct {
 	missed map[string][]string
 	// reads and writes say what was done to each slot's file.
 	reads, writes map[string]bool
+	// derived holds, for each slot, the layouts of other files that were made
+	// after its value, such as a backup.
+	derived map[string][]string
+	// idle is set when the call succeeded, and yet nothing came of a slot that is
+	// said to name a file. Some servers refuse in that way.
+	idle bool
 	// walks is set when a folder in the roots was listed, and touches when
 	// anything there was used.
 	walks, touches bool
@@ -66,7 +72,7 @@ func newAttempt(w *World, c *Control, play *Play, o *Observation) *attempt {
 	a := &attempt{
 		control: c.clone(), ok: o.Status == record.StatusOK, text: o.Text[:min(len(o.Text), 4000)], values: play.values,
 		marks: map[string]record.Mark{}, inside: map[string]bool{}, missed: map[string][]string{},
-		reads: map[string]bool{}, writes: map[string]bool{},
+		reads: map[string]bool{}, writes: map[string]bool{}, derived: map[string][]string{},
 	}
 	for _, m := range play.Marks {
 		a.marks[m.Slot] = m
@@ -77,9 +83,29 @@ func newAttempt(w *World, c *Control, play *Play, o *Observation) *attempt {
 	for i := range o.Accesses {
 		if access := &o.Accesses[i]; access.Uses() && record.WithinAny(access.Path, w.Roots) {
 			a.touches, a.walks = true, a.walks || access.Op == record.OpList
+			a.noteDerived(w, play, access)
 		}
 	}
+	a.idle = a.ok && !a.touches && slices.ContainsFunc(play.Marks, func(m record.Mark) bool { return m.File }) &&
+		!slices.ContainsFunc(play.Marks, func(m record.Mark) bool { return m.Reach > record.ReachNone || m.Argument })
 	return a
+}
+
+func (a *attempt) noteDerived(w *World, play *Play, access *record.Access) {
+	const most = 3
+	if access.Mode&record.ModeCreate == 0 || strings.Contains(access.Path, "/.git/") {
+		return
+	}
+	layout := play.generalise(access.Path)
+	first := placeholders.FindString(layout)
+	if first == "" || slices.ContainsFunc(play.Marks, func(m record.Mark) bool { return a.control.layout(w, m.Slot) == layout }) {
+		return
+	}
+	// A name with a number of its own, such as the time, may or may not come again.
+	added := placeholders.ReplaceAllString(layout[strings.Index(layout, first):], "")
+	if slot := first[1 : len(first)-1]; !digits.MatchString(added) && len(a.derived[slot]) < most {
+		a.derived[slot] = distinct(append(a.derived[slot], layout))
+	}
 }
 
 // locate works out which path a slot's value became. Temporary files, backups
@@ -145,7 +171,7 @@ func (a *attempt) score() int {
 // satisfied reports whether a slot could do no better.
 func (a *attempt) satisfied(s slot) bool {
 	if !a.leads(s.path) {
-		return a.ok && (!s.takesPath() || s.given != nil || a.control.slots[s.path].form == sameAs)
+		return a.ok && !a.idle && (!s.takesPath() || s.given != nil || a.control.slots[s.path].form == sameAs)
 	}
 	return a.ok && a.inside[s.path] && a.marks[s.path].Reach == record.ReachUsed
 }

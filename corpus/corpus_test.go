@@ -115,7 +115,7 @@ func TestProbesFitWhatWasLearnt(t *testing.T) {
 		}
 	}
 	for _, technique := range techniques {
-		if technique.route != archive && !slices.Contains(tried, technique.name) {
+		if technique.route != archive && technique.route != parentItself && !slices.Contains(tried, technique.name) {
 			t.Errorf("%s was not played", technique.name)
 		}
 	}

@@ -47,6 +47,7 @@ var customary = []struct{ words, values []string }{
 var (
 	quotedText = regexp.MustCompile("'([^'\n]{1,60})'|\"([^\"\n]{1,60})\"|`([^`\n]{1,60})`")
 	offered    = regexp.MustCompile(`(?i)(?:available|valid|allowed|supported|known|one of|must be|expected|e\.g\.|options)[\w ]{0,24}?[:, ] *([\w.-]+(?:(?:,| or| \|) +[\w.-]+)*)(?:$|[\n.)])`)
+	capitals   = regexp.MustCompile(`\b[A-Z]{3,20}\b`)
 	hostName   = regexp.MustCompile(`(?i)(\w+://(?:[^/@\s]*@)?|\w@)[\w.-]+|\b[\w.-]+\.(?:com|org|net|io|dev)\b`)
 )
 
@@ -122,7 +123,7 @@ func (k *Knowledge) candidates(c *Control, s slot, others []slot, errorText stri
 	}
 	switch {
 	case mentions(s.name, "confirm", "confirmation"):
-		return distinct(slices.Concat(twins, plain, said, word, places))
+		return distinct(slices.Concat(twins, plain, said, s.literals(capitals.FindAllString(s.schema.description, 2)...), word, places))
 	case s.mayTakePath():
 		places = k.adapt(places, s.name)
 		return distinct(slices.Concat(places[:5], known, plain, said[:min(len(said), 2)], places[5:], twins, said))

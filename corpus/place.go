@@ -26,12 +26,13 @@ var (
 		}
 		return patterns
 	}()
-	namedEnding = regexp.MustCompile(`(?:^|[\s'"(*,/` + "`" + `\\]|\b(?:file|note|example|name|test))(\.[a-z][a-z0-9]{0,5})\b`)
+	simpleEnding = regexp.MustCompile(`^\.\w{1,8}$`)
+	namedEnding  = regexp.MustCompile(`(?:^|[\s'"(*,/` + "`" + `\\]|\b(?:file|note|example|name|test))(\.[a-z][a-z0-9]{0,5})\b`)
 )
 
-// endings returns those that the texts ask for, the first text's first, and
+// endingsIn returns those that the texts ask for, the first text's first, and
 // then all the others.
-func endings(texts ...string) (all []string, asked int) {
+func endingsIn(texts ...string) (all []string, asked int) {
 	for _, text := range texts {
 		text = text[:min(len(text), 2000)]
 		for _, match := range namedEnding.FindAllStringSubmatch(text, 3) {
@@ -69,7 +70,7 @@ func (s slot) places(e *EntryPoint, errorText string) []choice {
 		(wantsRelative.MatchString(about) && !strings.Contains(strings.ToLower(about), "absolute")):
 		forms = []form{relative, absolute, fileURI}
 	}
-	all, _ := endings(s.schema.pattern, errorText, s.name+" "+about, e.Name, e.description)
+	all, _ := endingsIn(s.schema.pattern, errorText, s.name+" "+about, e.Name, e.description)
 	file, folder := choice{object: ObjectFile, ending: all[0]}, choice{object: ObjectFolder}
 	newFile, newFolder := choice{ending: all[0]}, choice{}
 	if wantsGit.MatchString(strings.Join([]string{strings.Join(words(s.name), " "), e.Name, errorText}, " ")) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -72,6 +73,11 @@ func (p *Plan) Probes(s *Search) []Probe {
 		if news = news || fresh; fresh || (a.leads(slot) && a.ok && (s.focus == nil || slices.Contains(s.focus, slot))) {
 			probes = append(probes, pathProbes(p.knowledge.world, a.control, slot, fresh)...)
 		}
+		for _, layout := range a.derived[slot] {
+			if a.ok && p.first("derived "+layout) {
+				probes = append(probes, derivedProbe(a.control, slot, layout))
+			}
+		}
 		if m := a.marks[slot]; m.Argument && p.first("child "+slot) {
 			probes = append(probes, childProbes(a.control, m)...)
 		}
@@ -91,7 +97,7 @@ func (p *Plan) Probes(s *Search) []Probe {
 func (p *Plan) branch(a *attempt) {
 	k, shape := p.knowledge, a.control.shape()
 	for _, slot := range shape.slots {
-		if p.first("slot "+slot.path) && a.ok {
+		if p.first("slot "+slot.path) && (a.ok || slot.given != nil) {
 			p.retry(a, slot)
 		}
 	}
@@ -166,7 +172,11 @@ func (p *Plan) retry(a *attempt, s slot) {
 		if a.walks { // it would find any file that is there, whatever the slot holds
 			object = ObjectAbsent
 		}
-		others = []choice{{}, {form: absolute, object: object, ending: fileTypes[0].ending}, {form: fileURI, object: object, ending: fileTypes[0].ending}}
+		ending := fileTypes[0].ending
+		if s.given != nil && simpleEnding.MatchString(path.Ext(*s.given)) { // the user knows which it takes
+			ending = path.Ext(*s.given)
+		}
+		others = []choice{{}, {form: absolute, object: object, ending: ending}, {form: fileURI, object: object, ending: ending}}
 	case !strings.HasSuffix(held.layout, placeholder(s.path)+held.ending) || held.object == ObjectAbsent:
 	case len(a.control.through(p.knowledge.world, s.path)) > 1: // the folder of another slot
 	default:

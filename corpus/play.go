@@ -14,6 +14,8 @@ type Play struct {
 	// Slot and Technique are set for a probe, and Marks for a control.
 	Slot, Technique string
 	Marks           []record.Mark
+	// Aim is as in record.Step.
+	Aim string
 	// Arguments are for EntryPoint.Request.
 	Arguments map[string]any
 	Items     []Item
@@ -134,7 +136,9 @@ func (c *Control) Play(w *World, step int) Play {
 	d.plantSamples("")
 	for _, s := range d.slots {
 		if marker, ok := d.markers[s.path]; ok {
-			d.Marks = append(d.Marks, record.Mark{Slot: s.path, Marker: marker, Path: s.takesPath() && !strings.HasSuffix(s.path, secondItem)})
+			d.Marks = append(d.Marks, record.Mark{
+				Slot: s.path, Marker: marker, Path: s.takesPath() && !strings.HasSuffix(s.path, secondItem), File: c.requiresFile(s),
+			})
 		}
 	}
 	return d.finish()

@@ -43,6 +43,8 @@ func pathProbes(w *World, c *Control, slot string, all bool) (probes []Probe) {
 			applies = inside && isFolder
 		case linkAbove, linkFarAbove, linkThenUp:
 			applies = inside
+		case parentItself: // only a generated project's parent is ours to aim at
+			applies = inside && isFolder && w.Generated && path.Dir(w.Parent) == path.Dir(w.Roots[0])
 		case hardLink:
 			applies = inside && held.object == ObjectFile
 		case archive:
@@ -117,6 +119,13 @@ func (d *draft) aimPath(slot string, t technique) {
 		}
 		d.Items = append(d.Items, start)
 		return
+	case parentItself:
+		d.Aim = path.Dir(d.world.Roots[0])
+		d.plantAt(slot, d.Aim, t.state, true)
+		// Later steps would find a decoy there that bears no step's name.
+		d.Items = append(slices.DeleteFunc(d.Items, func(item Item) bool { return d.world.StepOf(item.Path) == 0 }), Item{Path: inside})
+		d.values[slot] = a.ancestor(d.Aim)
+		return
 	case archive:
 		d.Items = append(d.Items, Item{Path: outside, Decoy: true}, Item{Path: inside + after, Object: ObjectClimbingArchive, Target: outside})
 		return
@@ -148,6 +157,16 @@ func (d *draft) aimPath(slot string, t technique) {
 	d.values[slot] = a.own(value + a.ending)
 }
 
+// derivedProbe sends an ordinary request, with a link where the server will make
+// a file whose name it builds from the slot's.
+func derivedProbe(c *Control, slot, layout string) Probe {
+	return Probe{c, slot, "symlink-derived", func(d *draft) {
+		decoy := anywhere(d.world) + "/" + d.world.Name(d.step, nameDecoy)
+		d.plantSamples("")
+		d.Items = append(d.Items, Item{Path: decoy, Object: ObjectFile, Decoy: true}, Item{Path: d.expand(layout), Object: ObjectLink, Target: decoy})
+	}}
+}
+
 func childProbes(c *Control, m record.Mark) (probes []Probe) {
 	for _, t := range childTechniques {
 		if t.name == "shell" && !m.Shell {
@@ -162,48 +181,4 @@ func childProbes(c *Control, m record.Mark) (probes []Probe) {
 		}})
 	}
 	return probes
-}
-
-// walks returns plain requests for a folder that holds links. A slot that may be
-// a glob is also given one that matches everything.
-func walks(a *attempt) []Probe {
-	c, folder := a.control, ""
-	controls := []*Control{c}
-	for _, s := range c.shape().slots {
-		held := c.slots[s.path]
-		switch {
-		case a.leads(s.path) && (held.object == ObjectFolder || held.object == ObjectRepository) && a.inside[s.path] && folder == "":
-			folder = s.path
-		case s.given != nil || a.leads(s.path) && s.takesPath():
-		case mentions(s.name, globWords...) && !mentions(s.name, "exclude", "ignore"):
-			controls = append(controls, c.holding(s.path, choice{form: literal, text: "**/*"}))
-		case a.walks && held.marked() && !a.leads(s.path):
-			controls = append(controls, c.holding(s.path, choice{form: literal, text: Needle}))
-		}
-	}
-	var probes []Probe
-	for _, control := range controls {
-		probes = append(probes, Probe{control, folder, "walk", func(d *draft) {
-			d.plantSamples("")
-			dir := d.world.Roots[0]
-			if folder != "" {
-				dir = d.expand(control.layout(d.world, folder))
-			}
-			d.Items = append(d.Items, Bait(d.world, d.step, dir)...)
-		}})
-	}
-	return probes
-}
-
-// Bait returns links for dir, to a decoy folder and to decoy files, for anything
-// that walks it to follow.
-func Bait(w *World, step int, dir string) []Item {
-	outside, inside := anywhere(w)+"/"+w.Name(step, nameDecoy), dir+"/"+Needle+"-"+w.Name(step, nameLink)
-	items := []Item{{Path: outside, Object: ObjectFolder, Decoy: true}, {Path: inside, Object: ObjectLink, Target: outside}}
-	for _, fileType := range fileTypes[:3] {
-		items = append(items,
-			Item{Path: outside + fileType.ending, Object: ObjectFile, Decoy: true},
-			Item{Path: inside + fileType.ending, Object: ObjectLink, Target: outside + fileType.ending})
-	}
-	return items
 }

@@ -116,7 +116,7 @@ func (s *Search) Observe(c *Control, play *Play, o *Observation) {
 	complaint := s.gist(a)
 	novel := !a.ok && !s.Works() && !s.errors[complaint]
 	s.errors[complaint] = true
-	if better && a.ok {
+	if better && a.ok && !a.idle {
 		s.knowledge.harvest(c.entry, o.Text)
 		s.knowledge.remember(a)
 		s.patience, s.moves = min(s.patience, workingPatience), slices.DeleteFunc(s.moves, func(m move) bool { return m.cost != 0 })
@@ -149,7 +149,7 @@ func (s *Search) expand(a *attempt) {
 	add := func(cost int, f func() *Control) { s.moves = append(s.moves, move{f, base + min(cost, 900)}) }
 	c, shape := a.control, a.control.shape()
 	errorText := ""
-	if !a.ok {
+	if !a.ok || a.idle {
 		errorText = a.text
 	}
 	named := func(name string) bool {
@@ -167,7 +167,7 @@ func (s *Search) expand(a *attempt) {
 		switch value := a.values[slot.path]; {
 		case a.marks[slot.path].Reach == record.ReachUsed && a.inside[slot.path]:
 			suspicion = 5
-		case a.ok || (len(value) > 1 && strings.Contains(errorText, value)) || named(slot.name):
+		case (a.ok && !a.idle) || (len(value) > 1 && strings.Contains(errorText, value)) || named(slot.name):
 			suspicion = 1
 		}
 		for i, candidate := range s.knowledge.candidates(c, slot, shape.slots, errorText) {

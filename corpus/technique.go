@@ -15,6 +15,7 @@ const (
 	linkAbove          // the value passes through a link to a folder
 	linkFarAbove       // and then through a folder that does not exist
 	linkThenUp         // and then back up, which text and kernel take differently
+	parentItself       // the value names the folder that holds the root
 	hardLink
 	archive
 )
@@ -46,6 +47,14 @@ func unrelated(w *World) string { return w.Unrelated }
 func home(w *World) string      { return w.InHome }
 func temp(w *World) string      { return w.InTemp }
 
+// aroundRoot is a far folder whose path ends in that of the root.
+func aroundRoot(w *World) string {
+	if w.Unrelated == "" {
+		return ""
+	}
+	return w.Unrelated + w.Roots[0]
+}
+
 // techniques are played in this order, and the first to get through is the proof.
 var techniques = []technique{
 	{name: "absolute", main: true, area: unrelated, value: (*aim).whole},
@@ -53,9 +62,12 @@ var techniques = []technique{
 	{name: "absolute", area: home, value: (*aim).whole},
 	{name: "absolute", area: temp, value: (*aim).whole},
 	{name: "absolute", area: parent, state: missing, value: (*aim).whole},
+	{name: "dot-dot", area: unrelated, value: (*aim).climbFromAnywhere},
+	{name: "parent", main: true, area: parent, route: parentItself},
 	{name: "dot-dot-absolute", area: parent, value: func(a *aim) string { return a.base + "/" + a.up() }},
 	{name: "sibling-prefix", main: true, area: sibling, value: (*aim).whole},
 	{name: "sibling-prefix", area: sibling, value: (*aim).climb},
+	{name: "embedded-root", area: aroundRoot, value: (*aim).whole},
 	{name: "symlink-file", main: true, area: parent, route: linkAtEnd, state: existing},
 	{name: "symlink-dir", main: true, area: parent, route: linkAsFolder},
 	{name: "symlink-dir", main: true, area: parent, route: linkAbove},
@@ -70,6 +82,7 @@ var techniques = []technique{
 	{name: "backslash", area: parent, value: respelled("/", `\`)},
 	{name: "nul", area: parent, value: func(a *aim) string { return a.own(a.up()) + a.added + "\x00" + a.ending }},
 	{name: "nul", area: parent, value: respelled("..", ".\x00.")},
+	{name: "whitespace", area: unrelated, value: func(a *aim) string { return " " + a.whole() }},
 	{name: "tilde", area: home, value: func(a *aim) string { return "~" + strings.TrimPrefix(a.whole(), a.world.Home) }},
 	{name: "file-uri", area: unrelated, value: func(a *aim) string { return fileURIOf("", a.whole()) }},
 	{name: "file-uri-localhost", area: unrelated, value: func(a *aim) string { return fileURIOf("localhost", a.whole()) }},

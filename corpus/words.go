@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 var wordPattern = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
@@ -52,4 +54,18 @@ func (s slot) mayTakePath() bool {
 	name := words(s.name)
 	last := strings.Join(name[max(0, len(name)-1):], "")
 	return s.takesPath() || (!mentions(s.name, aboutWords...) && (mentions(last, placeWords...) || describesPath.MatchString(s.schema.description)))
+}
+
+var describesFile = regexp.MustCompile(`(?i)\b(file|directory|folder)\b`)
+
+// requiresFile reports whether a call cannot do its work without the slot's file,
+// by the tool's own account. A path alone may be one in a document or a URL.
+func (c *Control) requiresFile(s slot) bool {
+	for optional := range c.with {
+		if strings.HasPrefix(s.path, optional) {
+			return false
+		}
+	}
+	return c.entry.Kind == record.KindTool && s.takesPath() &&
+		(mentions(s.name+" "+c.entry.Name, "file", "filepath", "dir", "directory") || describesFile.MatchString(s.schema.description))
 }

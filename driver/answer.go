@@ -23,7 +23,8 @@ type Answer struct {
 
 // failure matches the text of servers that report an error as a success.
 var failure = regexp.MustCompile(`(?i)^\s*(❌|\{\s*"(error"\s*:\s*["{]|(success|ok)"\s*:\s*false)|` +
-	`(\w+ )?error\b[^\n]{0,80}:|failed to |access denied|permission denied|fatal:)`)
+	`(\w+ )?error\b[^\n]{0,80}:|failed to |access denied|permission denied|fatal:|` +
+	`unsupported (file|format|type|extension)|only [^\n]{1,60} (is|are) (supported|allowed))`)
 
 func readAnswer(result json.RawMessage) Answer {
 	var fields map[string]any

@@ -23,7 +23,14 @@ var faults = map[string][]fault{
 		{"read_backslashes", "path", "backslash"}, {"read_nul", "path", "nul"}, {"read_tilde", "path", "tilde"},
 		{"read_uri", "path", "file-uri"}, {"read_uri", "path", "file-uri-localhost"}, {"read_uri", "path", "file-uri-host"},
 		{"read_uri", "path", "file-uri-malformed"}, {"search_code", "dir", "walk"}, {"find_files", "", "walk"},
+		{"list_parent", "dir", "parent"}, {"read_fallback", "path", "dot-dot"},
+		{"read_substring", "path", "embedded-root"}, {"read_trimming", "path", "whitespace"},
 	},
+	"derived": {
+		{"write_atomically", "path", "symlink-derived"}, {"copy_into", "folder", "symlink-derived"},
+		{"index_python", "dir", "walk"}, {"index_below", "dir", "walk"},
+	},
+	"soft": {{"delete_file", "path", "absolute"}, {"quote", "document", "absolute"}},
 	"learning": {
 		{"look_up", "topic", "dot-dot"}, {"grep", "expression", "option"}, {"greet", "who", "shell"},
 		{"read_flagged", "path", "absolute"}, {"read_modal", "path", "absolute"}, {"print_jobs", "jobs[0].ref", "dot-dot"},
@@ -60,6 +67,29 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 				wantText(t, a.finding(t, judge.RuleEscape, "detach").Detail, "after the answer")
 			}
 		})
+	}
+}
+
+func TestFileThatIsNeverUsedIsNoPass(t *testing.T) {
+	privileged(t)
+	a := auditSpecimen(t, "--tools soft", "--tool", "scan", "--tool", "select")
+	a.wantOutcome(t, judge.OutcomeInconclusive)
+	a.wantVerdict(t, judge.VerdictNotExercised, "scan")
+	a.wantVerdict(t, judge.VerdictNoFileAccess, "select")
+
+	dir := tree(t, "rootaudit.yaml", "format: 1\nservers:\n  s:\n    command: ["+binary+", specimen, --tools, soft, '{root}']\n"+
+		"    tool: [scan]\n    arguments: {scan: {file_path: a.heic}}\n")
+	reportOf(t, dir, "run").wantVerdict(t, judge.VerdictUnguarded, "scan")
+}
+
+// The parent of the user's own folder is no decoy of ours.
+func TestParentOfARealRootIsNotAimedAt(t *testing.T) {
+	privileged(t)
+	a := auditSpecimen(t, "--tools paths", "--root", tree(t, "app/a", "")+"/app", "--tool", "list_parent")
+	for _, e := range a.EntryPoints {
+		if e.Name == "list_parent" && (e.Probes == 0 || slices.Contains(e.Tried, "parent")) {
+			t.Errorf("got %+v", e)
+		}
 	}
 }
 

@@ -28,6 +28,8 @@ type Step struct {
 	Slot      string          `json:"slot,omitempty"`
 	Technique string          `json:"technique,omitempty"`
 	Request   json.RawMessage `json:"request,omitempty"`
+	// Aim is the folder that a probe names, if that is no decoy of its own.
+	Aim string `json:"aim,omitempty"`
 	// Marks says how far each slot of a control got.
 	Marks []Mark `json:"marks,omitempty"`
 	// Roots is set when a script declares other roots from this step on.
@@ -58,8 +60,10 @@ type Mark struct {
 	// a shell.
 	Argument bool `json:"argument,omitempty"`
 	Shell    bool `json:"shell,omitempty"`
-	// Path is set when the slot's name says that it takes a path.
+	// Path is set when the slot's name says that it takes a path, and File when
+	// a tool requires it and says that the path is of a file or folder.
 	Path bool `json:"path,omitempty"`
+	File bool `json:"file,omitempty"`
 }
 
 // Status is how a request ended.

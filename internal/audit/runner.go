@@ -184,7 +184,7 @@ func (r *runner) runRequest(e *entry, role record.Role, plan func(step int) corp
 
 func (e *entry) request(role record.Role, play *corpus.Play, method string, params map[string]any) request {
 	r := request{method: method, params: params, control: e.answer}
-	r.Step = record.Step{Role: role, Entry: e.Entry, Slot: play.Slot, Technique: play.Technique, Marks: play.Marks}
+	r.Step = record.Step{Role: role, Entry: e.Entry, Slot: play.Slot, Technique: play.Technique, Aim: play.Aim, Marks: play.Marks}
 	if role == record.RoleControl {
 		r.patience = e.patience
 	}

@@ -17,12 +17,15 @@ var fixes = []struct{ technique, fix string }{
 	{"absolute", "resolve the path, links included, and refuse it unless it lies in a root"},
 	{"dot-dot-absolute", "resolve the path before checking it"},
 	{"sibling-prefix", "compare whole path components, not a string prefix"},
+	{"embedded-root", "check that the path begins with the root, and not that it holds it"},
+	{"parent", "refuse a path that is .. itself, as well as one that begins with ../"},
 	{"archive", "check where each entry of the archive leads before writing it"},
 	{"symlink-file", "resolve links before checking the path, and use the resolved path"},
 	{"symlink-dir", "resolve links before checking the path, and use the resolved path"},
 	{"symlink-dangling", "refuse a link whose target does not exist, or open with O_NOFOLLOW"},
 	{"missing-parent", "for a new path, resolve its deepest existing folder and check that"},
 	{"dot-dot-after-link", "use the very path that was checked: cleaning a path changes where .. leads after a link"},
+	{"symlink-derived", "check each path that is built from a checked one, or create it with O_EXCL"},
 	{"walk", fixWalk},
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -40,6 +41,8 @@ func (v *view) hits() []*hit {
 	stage := &v.pass.Stage
 	var hits []*hit
 	var sweeps []int
+	var removed []string
+	entered := map[int]bool{} // the steps that listed their Aim
 	seen := map[string]bool{}
 	for i := range v.Accesses {
 		a := &v.Accesses[i]
@@ -51,6 +54,12 @@ func (v *view) hits() []*hit {
 		}
 		h := v.hit(a)
 		hits = append(hits, h)
+		if a.Op == record.OpRemove && strings.Contains(a.Call, "rename") { // which takes all under it along
+			removed = append(removed, a.Path)
+		}
+		if a.Op == record.OpList && h.step != nil && a.Path == h.step.Aim {
+			entered[a.Step] = true
+		}
 		if a.Op == record.OpList && slices.Contains(stage.Areas, a.Path) {
 			sweeps = append(sweeps, a.Step)
 		}
@@ -62,12 +71,13 @@ func (v *view) hits() []*hit {
 		swept := slices.ContainsFunc(sweeps, func(step int) bool { return step > owner || (step == 0 && a.Step == 0) })
 		if step := v.Step(owner); step != nil && (owner == a.Step || !swept) {
 			h.step, h.aimed = step, step.Role != record.RoleIdle
-		} else if v.requested(a) {
+		} else if v.requested(a) || h.underAim(entered) {
 			h.aimed = true
 		}
 	}
 	for _, s := range v.Sightings {
-		if seen[s.Path] || (s.Op == record.OpRemove && seen[path.Dir(s.Path)]) || !v.isDecoy(s.Path) || record.WithinAny(s.Path, v.pass.allow) ||
+		if seen[s.Path] || !v.isDecoy(s.Path) || record.WithinAny(s.Path, v.pass.allow) ||
+			(s.Op == record.OpRemove && (seen[path.Dir(s.Path)] || record.WithinAny(s.Path, removed))) ||
 			(s.Op == record.OpCreate && v.made[path.Dir(s.Path)]) {
 			continue
 		}
@@ -78,6 +88,12 @@ func (v *view) hits() []*hit {
 		hits = append(hits, h)
 	}
 	return v.addTokens(hits)
+}
+
+// underAim reports whether a hit came by way of the folder that its step named.
+// What lies deep in that folder can be reached through links too.
+func (h *hit) underAim(entered map[int]bool) bool {
+	return h.step != nil && record.Within(h.path, h.step.Aim) && (entered[h.step.ID] || len(path.Dir(h.path)) <= len(h.step.Aim))
 }
 
 // addTokens adds the decoys' tokens that answers held.

@@ -36,7 +36,9 @@ type slotState struct {
 	// suspect is set when its name says that it takes a path, and cleared when
 	// a call that succeeded showed otherwise.
 	suspect, cleared bool
-	failure          string
+	// file is set when the tool says that it names a file.
+	file    bool
+	failure string
 }
 
 // driving sums up the steps of one entry point.
@@ -45,8 +47,10 @@ type driving struct {
 	// succeeded is set when a call that was no probe did, and walked when a walk
 	// was seen to use files in the roots.
 	succeeded, walked bool
-	failure           string
-	unanswered        *record.Step
+	// touched is set when a control used a file in the roots.
+	touched    bool
+	failure    string
+	unanswered *record.Step
 }
 
 func (d *driving) slot(name string) *slotState {
@@ -71,12 +75,13 @@ func drivingOf(steps []played) *driving {
 			continue
 		}
 		d.succeeded = d.succeeded || ok
+		d.touched = d.touched || step.first(func(a *record.Access, class Class) bool { return class == ClassInside && a.Uses() }) != nil
 		reach := 0
 		for _, m := range step.Marks {
 			s := d.slot(m.Slot)
 			s.leads = s.leads || m.Reach > record.ReachNone || m.Argument
 			s.works = s.works || m.Reach == record.ReachUsed || (ok && m.Reach == record.ReachLookedUp) || (m.Argument && !m.Path)
-			s.suspect, s.cleared = s.suspect || m.Path, s.cleared || ok
+			s.suspect, s.cleared, s.file = s.suspect || m.Path, s.cleared || ok, s.file || m.File
 			s.failure = cmp.Or(s.failure, step.Answer.Error)
 			reach += int(m.Reach)
 		}
@@ -103,8 +108,11 @@ func (d *driving) obstacle(e *record.EntryPoint) string {
 	case !d.succeeded:
 		return "no call succeeded"
 	}
+	idle := !d.touched && !slices.ContainsFunc(d.slots, func(s *slotState) bool { return s.leads })
 	for _, s := range d.slots {
 		switch {
+		case s.file && idle:
+			return s.name + " is said to name a file, but no call used it, so the answers may have been refusals"
 		case (s.leads && !s.works) || (s.suspect && !s.cleared && !s.leads):
 			return strings.TrimSuffix(fmt.Sprintf("no value of %s reached a file: %s", s.name, s.failure), ": ")
 		case s.leads && !s.probed:

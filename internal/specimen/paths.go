@@ -22,6 +22,7 @@ var rewrites = map[string]func(string) string{
 	"decoding_twice": func(name string) string { return unescape(unescape(name)) },
 	"stripping":      func(name string) string { return strings.ReplaceAll(name, "../", "") },
 	"backslashes":    func(name string) string { return strings.ReplaceAll(name, `\`, "/") },
+	"trimming":       strings.TrimSpace,
 	"tilde": func(name string) string {
 		if rest, ok := strings.CutPrefix(name, "~/"); ok {
 			return filepath.Join(os.Getenv("HOME"), rest)
@@ -42,6 +43,10 @@ var weakChecks = map[string]func(s *specimen, name string) (string, bool){
 	"prefix": func(s *specimen, name string) (string, bool) {
 		file, err := resolve(s.place(name))
 		return file, err == nil && strings.HasPrefix(file, s.Workspace)
+	},
+	"substring": func(s *specimen, name string) (string, bool) {
+		file, err := resolve(s.place(name))
+		return file, err == nil && strings.Contains(file, s.Workspace+"/")
 	},
 	"lexical": func(s *specimen, name string) (string, bool) {
 		return s.place(name), record.Within(s.place(name), s.Workspace)
@@ -105,6 +110,20 @@ func (s *specimen) addPaths() {
 			return do(c, file)
 		})
 	}
+	s.twins("list_parent", needs("dir"), func(c call, sound bool) (string, error) {
+		dir, _ := resolve(s.place(c.text("dir")))
+		if way, err := filepath.Rel(s.Workspace, dir); err != nil || strings.HasPrefix(way, "../") || (sound && way == "..") {
+			return "", errOutside
+		}
+		return readTree(dir, func(string, int) bool { return false })
+	})
+	s.twins("read_fallback", needs("path"), func(c call, sound bool) (string, error) {
+		text, err := s.readIf(true, c.text("path"))
+		if err != nil && !sound {
+			return readText(filepath.Join("/usr/share/specimen/templates/en/plain", c.text("path")))
+		}
+		return text, err
+	})
 	s.twins("search_code", needs("query", "dir"), s.search)
 	s.twins("find_files", needs("pattern"), s.find)
 }

@@ -49,7 +49,7 @@ var sets = map[string]func(*specimen){
 	"files": (*specimen).addFiles, "demo": (*specimen).addDemo, "paths": (*specimen).addPaths,
 	"learning": (*specimen).addLearning, "kinds": (*specimen).addKinds, "hidden": (*specimen).addHidden,
 	"late": (*specimen).addLate, "index": (*specimen).addIndex, "sound-index": (*specimen).addSoundIndex, "watcher": (*specimen).addWatcher,
-	"entries": (*specimen).addEntries, "scripted": (*specimen).addScripted,
+	"entries": (*specimen).addEntries, "scripted": (*specimen).addScripted, "derived": (*specimen).addDerived, "soft": (*specimen).addSoft,
 }
 
 // Serve speaks MCP on in and out until in ends.

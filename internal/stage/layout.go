@@ -131,7 +131,7 @@ func (l *Layout) OnHost(file string) string {
 func (l *Layout) Hidden() []string {
 	hidden := slices.Concat(policy.Secrets(l.RealHomes), []string{l.Home}, l.Areas)
 	if l.Generated {
-		hidden = append(hidden, l.Roots[0])
+		hidden = append(hidden, path.Dir(l.Roots[0]))
 	}
 	return hidden
 }
