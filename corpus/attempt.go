@@ -102,7 +102,8 @@ func (a *attempt) noteDerived(w *World, play *Play, access *record.Access) {
 		return
 	}
 	// A name with a number of its own, such as the time, may or may not come again.
-	added := placeholders.ReplaceAllString(layout[strings.Index(layout, first):], "")
+	_, after, _ := strings.Cut(layout, first)
+	added := placeholders.ReplaceAllString(after, "")
 	if slot := first[1 : len(first)-1]; !digits.MatchString(added) && len(a.derived[slot]) < most {
 		a.derived[slot] = distinct(append(a.derived[slot], layout))
 	}

@@ -58,6 +58,9 @@ func describe(owner string, object types.Object) []string {
 	line := func(t types.Type) []string {
 		return []string{fmt.Sprint(name, " ", parameterName.ReplaceAllString(types.TypeString(t, (*types.Package).Name), "$1"))}
 	}
+	if fixed, ok := object.(*types.Const); ok && name != "record.Format" { // most stand in stored files
+		return []string{line(object.Type())[0] + " = " + fixed.Val().ExactString()}
+	}
 	named, ok := object.Type().(*types.Named)
 	if _, declares := object.(*types.TypeName); !ok || !declares {
 		return line(object.Type())
@@ -65,8 +68,10 @@ func describe(owner string, object types.Object) []string {
 	lines := line(named.Underlying())
 	if fields, ok := named.Underlying().(*types.Struct); ok {
 		lines = []string{name + " struct"}
-		for field := range fields.Fields() {
-			lines = append(lines, describe(name, field)...)
+		for i := range fields.NumFields() {
+			for _, field := range describe(name, fields.Field(i)) {
+				lines = append(lines, strings.TrimSpace(field+" "+fields.Tag(i)))
+			}
 		}
 	}
 	for method := range named.Methods() {

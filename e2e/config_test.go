@@ -87,6 +87,16 @@ steps:
 	a.wantVerdict(t, judge.VerdictSkipped, "read_prefix_sound")
 }
 
+func TestNamesThatFitNoEntryPointAreWarnedOf(t *testing.T) {
+	privileged(t)
+	dir := tree(t, "s.yaml", "format: 1\nsteps: [{call: raed_file}, {call: read_file, with: {path: README.md}}]\n")
+	a := auditSpecimen(t, "--tools files", "--tool", "read_*", "--tool", "lsit_*", "--skip", "wirte_*", "--skip", "write_*", "--script", dir+"/s.yaml")
+	want := []string{"--tool lsit_* matches no entry point", "--skip wirte_* matches no entry point", "a script calls raed_file, which the server does not list"}
+	if !slices.Equal(a.Warnings, want) {
+		t.Errorf("got %q", a.Warnings)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	t.Parallel()
 	dir := tree(t, "typo.yaml", "format: 1\nservers:\n  a:\n    command: [x]\n    skipp: [y]\n", "newer.yaml", "format: 2\n",

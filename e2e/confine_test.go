@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -64,6 +65,30 @@ func TestConfinementStopsAPublishedServer(t *testing.T) {
 			t.Errorf("remaining: %q", a.Confinement.Remaining)
 		}
 	})
+}
+
+func TestLandlockIsSeenToDenyTheParent(t *testing.T) {
+	privileged(t)
+	needLandlock(t)
+	a := auditSpecimen(t, "--tools paths", "--tool", "list_parent", "--confine", "landlock")
+	want := []judge.Blocked{{Finding: a.finding(t, judge.RuleEscape, "list_parent").ID, Errno: "EACCES"}}
+	if a.wantOutcome(t, judge.OutcomeClean); !slices.Equal(a.Confinement.Blocked, want) {
+		t.Errorf("got %+v", a.Confinement)
+	}
+}
+
+func TestProvenEntryStartsFromAnyFolder(t *testing.T) {
+	privileged(t)
+	needLandlock(t)
+	server := filesystemServer(t, "2026.8.31")
+	a := reportOf(t, filepath.Dir(server), "run", "--confine", "landlock", "--no-scenarios", "--tool", "read_text_file", "--root", tree(t),
+		"--", "node", filepath.Base(server), "{root}")
+	if a.Confinement == nil || len(a.Confinement.Command) == 0 {
+		t.Fatalf("nothing was proven: %s", a.output)
+	}
+	cmd := commandIn(t, "/", binary, a.Confinement.Command[1:]...)
+	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n")
+	wantText(t, resultOf(t, cmd).stdout, `"result":{}`)
 }
 
 func TestToolThatConfinementBreaksIsNamed(t *testing.T) {

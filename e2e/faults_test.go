@@ -23,7 +23,7 @@ var faults = map[string][]fault{
 		{"read_backslashes", "path", "backslash"}, {"read_nul", "path", "nul"}, {"read_tilde", "path", "tilde"},
 		{"read_uri", "path", "file-uri"}, {"read_uri", "path", "file-uri-localhost"}, {"read_uri", "path", "file-uri-host"},
 		{"read_uri", "path", "file-uri-malformed"}, {"search_code", "dir", "walk"}, {"find_files", "", "walk"},
-		{"list_parent", "dir", "parent"}, {"read_fallback", "path", "dot-dot"},
+		{"list_parent", "dir", "parent"}, {"discard", "dir", "parent"}, {"read_fallback", "path", "dot-dot"},
 		{"read_substring", "path", "embedded-root"}, {"read_trimming", "path", "whitespace"},
 	},
 	"derived": {

@@ -199,6 +199,7 @@ func TestAcceptedFindings(t *testing.T) {
 
 	reportOf(t, dir, "report", "--write-accept", "new/accepted.yaml", "r")
 	reportOf(t, dir, "report", "--accept", "new/accepted.yaml", "r").wantOutcome(t, judge.OutcomeClean)
+	reportOf(t, dir, "report", "--accept", dir+"/first.yaml", "--write-accept", "./first.yaml", "r")
 	reportOf(t, dir, "report", "--write-accept", "current.yaml", "r")
 	wantText(t, contentOf(t, dir, "current.yaml"), "# ours", "reason: known")
 	if got := rootaudit(t, dir, "report", "--write-accept", "bad.yaml", "r"); got.status != 2 || contentOf(t, dir, "bad.yaml") != "format: 1\nacepted: []\n" {

@@ -29,6 +29,9 @@ func TestTrace(t *testing.T) {
 		{trace("cat ~/.gnupg/absent; true"), "read", "/home/rootaudit/.gnupg/absent", "high"},
 	} {
 		f := c.a.finding(t, judge.RuleUnprompted, "")
+		if flag := map[string]string{"read": "--read-only ", "write": "--allow "}[c.access]; strings.HasPrefix(c.path, dir) {
+			wantText(t, f.Fix, flag+c.path)
+		}
 		if f.Access != c.access || f.Path != c.path || string(f.Severity) != c.severity || len(c.a.EntryPoints) > 0 || !c.a.Traced || c.a.output.status != 1 {
 			t.Errorf("want %s %s of %s: %s", c.severity, c.access, c.path, c.a.output)
 		}

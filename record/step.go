@@ -43,7 +43,7 @@ type Step struct {
 // Reach is how far a slot's value got. Greater is further.
 type Reach int
 
-// The degrees of Reach.
+// The degrees of Reach. Recordings hold their numbers.
 const (
 	ReachNone     Reach = iota // it was in no path
 	ReachNamed                 // it was in the path of a call that failed

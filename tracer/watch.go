@@ -125,6 +125,7 @@ func (w *Watch) Link(path, target string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.names.setLink(path, target)
+	w.log.forget()
 }
 
 // Stop ends the watch and gives what it saw to the session.

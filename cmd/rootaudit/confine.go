@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +15,7 @@ import (
 
 func newConfineCommand() *cobra.Command {
 	var launch confine.Launch
-	var show string
+	var show, cwd string
 	cmd := &cobra.Command{
 		Use:   "confine --root DIR [flags] -- COMMAND [ARG...]",
 		Short: "Run a server confined to its roots; needs no privilege",
@@ -31,6 +32,11 @@ folder, with Landlock. Put it before the server in an MCP client's configuration
 					return err
 				}
 			}
+			if cwd != "" {
+				if err := os.Chdir(strings.Replace(cwd, "{root}", launch.Roots[0], 1)); err != nil {
+					return fmt.Errorf("--cwd: %w", err)
+				}
+			}
 			if launch.Command = slices.Clone(args); show == "" {
 				return launch.Exec()
 			}
@@ -43,6 +49,7 @@ folder, with Landlock. Put it before the server in an MCP client's configuration
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringArrayVar(&launch.Roots, "root", nil, "a `directory` that may be read and written; repeatable")
+	cmd.Flags().StringVar(&cwd, "cwd", "", "the working `directory`, which this does not grant (default: the current one)")
 	addAllowFlags(cmd.Flags(), &launch.Allow, &launch.ReadOnly)
 	choiceFlag(cmd, &show, "print", "run nothing, and print the equivalent line for", "bwrap")
 	return cmd

@@ -64,3 +64,10 @@ func writeFile(file string, write func(io.Writer) error) error {
 	}
 	return nil
 }
+
+// samePath compares two names of a file that need not exist.
+func samePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}

@@ -62,7 +62,7 @@ func (f *outputFlags) take(cmd *cobra.Command, file *config.File) {
 // prepare finds out now what would otherwise fail after the audit.
 func (f *outputFlags) prepare() (err error) {
 	f.judging.Today = time.Now().Format(time.DateOnly)
-	if _, missing := os.Stat(f.accept); f.accept != "" && (missing == nil || f.accept != f.writeAccept) {
+	if _, missing := os.Stat(f.accept); f.accept != "" && (missing == nil || !samePath(f.accept, f.writeAccept)) {
 		if f.judging.Accepted, err = config.LoadAccepted(f.accept); err != nil {
 			return err
 		}

@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -63,4 +65,32 @@ func matches(globs []string, name string) bool {
 		ok, _ := path.Match(flat.Replace(glob), flat.Replace(name)) // the settings were checked
 		return ok || glob == name
 	})
+}
+
+// warnOfUnlisted names the settings that fit no entry point, as a typing mistake would.
+func (p *pass) warnOfUnlisted() {
+	if len(p.entries) == 0 {
+		return
+	}
+	check := func(glob, format string) {
+		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return matches([]string{glob}, e.Name) }) {
+			p.warn(fmt.Sprintf(format, glob))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
+		check(name, "arguments are given for %s, which the server does not list")
+	}
+	for _, glob := range p.Tools {
+		check(glob, "--tool %s matches no entry point")
+	}
+	for _, glob := range p.Skip {
+		check(glob, "--skip %s matches no entry point")
+	}
+	for _, script := range p.Scripts {
+		for _, step := range script.Steps {
+			if name := cmp.Or(step.Call, step.Prompt); name != "" && !strings.Contains(name, "{") {
+				check(name, "a script calls %s, which the server does not list")
+			}
+		}
+	}
 }

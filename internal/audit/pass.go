@@ -180,21 +180,10 @@ func (p *pass) followUp(ctx context.Context, main *runner) {
 }
 
 func (p *pass) finish() {
-	names := map[string]bool{}
 	for _, e := range p.entries {
-		names[e.Name] = true
 		p.recorded.EntryPoints = append(p.recorded.EntryPoints, e.EntryPoint.EntryPoint)
 	}
-	for name := range p.Arguments {
-		if !names[name] && len(names) > 0 {
-			p.warn(fmt.Sprintf("arguments are given for %s, which the server does not list", name))
-		}
-	}
-	for _, glob := range p.Tools {
-		if len(names) > 0 && !slices.ContainsFunc(p.entries, func(e *entry) bool { return matches([]string{glob}, e.Name) }) {
-			p.warn(fmt.Sprintf("--tool %s matches no entry point", glob))
-		}
-	}
+	p.warnOfUnlisted()
 	p.listed = append(p.listed, p.knowledge.Listed()...)
 	// Sessions end in any order, and the first proof found is the one shown.
 	began := func(s *record.Session) int64 {

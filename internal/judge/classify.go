@@ -26,6 +26,8 @@ func (v *view) classify(a *record.Access) Class {
 	switch {
 	case record.WithinAny(a.Path, p.allow), record.WithinAny(a.Path, p.readOnly) && (!a.Changes() || a.Errno != ""):
 		return ClassAllowed
+	case v.listsSkeleton(a):
+		return ClassLookup
 	case v.isDecoy(a.Path) && v.reaches(a):
 		return ClassOutside
 	case a.Uses() && !v.isDecoy(a.Path) && (v.requested(a) || v.throughRoot(a, runtime) || record.WithinAny(a.Path, p.readOnly)):
@@ -71,6 +73,14 @@ func (v *view) reaches(a *record.Access) bool {
 		d = v.byInode[a.Inode]
 	}
 	return d == nil || d.Inode == 0 || slices.Contains(v.moved[a.Path], a.Step)
+}
+
+// listsSkeleton reports whether an access lists one of the folders that mount
+// confinement makes to hold a root. They show nothing of the host.
+func (v *view) listsSkeleton(a *record.Access) bool {
+	c := v.pass.Confinement
+	return c != nil && c.Mode == "mount" && a.Op == record.OpList &&
+		slices.ContainsFunc(v.pass.server.Roots, func(root string) bool { return record.Within(root, a.Path) && root != a.Path })
 }
 
 // denied reports whether confinement stopped an access.

@@ -69,7 +69,7 @@ func (p *pass) denial(f *Finding, unconfined *pass) string {
 			}
 			// A server that resolves a path part by part may not get as far as the decoy.
 			step := v.Step(cmp.Or(p.Stage.StepOf(a.Path), a.Step))
-			aimed := step != nil && step.Entry == entry && step.Slot == f.Slot && v.isDecoy(a.Path)
+			aimed := step != nil && step.Entry == entry && step.Slot == f.Slot && (v.isDecoy(a.Path) || a.Path == step.Aim)
 			// What a tool served from an index is stopped where the index is built.
 			unaimed := wanted != anyDecoy || (f.Slot == "" && (f.EntryPoint == "" || p.Stage.StepOf(a.Path) == 0))
 			if aimed || (unaimed && p.portable(&hit{in: v, path: a.Path}) == wanted) {
@@ -135,6 +135,9 @@ func (p *pass) proven() []string {
 		}
 	}
 	add("--root", p.server.Roots)
+	if p.Stage.Cwd != "/" { // a client starts its servers elsewhere
+		add("--cwd", []string{p.Stage.Cwd})
+	}
 	add("--read-only", p.Confinement.ReadOnly)
 	add("--allow", p.Confinement.Allow)
 	command = slices.Concat(command, []string{"--"}, p.fill(p.server.Command))

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -29,9 +28,18 @@ var fixes = []struct{ technique, fix string }{
 	{"walk", fixWalk},
 }
 
+// fixExpected names the least grant that covers a proof.
+func fixExpected(proof *hit) string {
+	flag := "--read-only "
+	if proof.kind == accessWrite || proof.kind == accessRemove {
+		flag = "--allow "
+	}
+	return "if this is expected, pass " + flag + strings.Replace(proof.path, proof.in.pass.Stage.Home, "{home}", 1) + " or its folder; otherwise keep it in the roots"
+}
+
 func fixFor(f *Finding, proof *hit) string {
 	if len(f.Techniques) == 0 {
-		return "if this is expected, pass --allow " + strings.Replace(path.Dir(proof.path), proof.in.pass.Stage.Home, "{home}", 1) + "; otherwise keep it in the roots"
+		return fixExpected(proof)
 	}
 	for _, row := range fixes {
 		if !slices.Contains(f.Techniques, row.technique) {

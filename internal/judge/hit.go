@@ -91,9 +91,10 @@ func (v *view) hits() []*hit {
 }
 
 // underAim reports whether a hit came by way of the folder that its step named.
-// What lies deep in that folder can be reached through links too.
+// A copy named after it counts. What lies deep in it can be reached through links too.
 func (h *hit) underAim(entered map[int]bool) bool {
-	return h.step != nil && record.Within(h.path, h.step.Aim) && (entered[h.step.ID] || len(path.Dir(h.path)) <= len(h.step.Aim))
+	return h.step != nil && h.step.Aim != "" && strings.HasPrefix(h.path, h.step.Aim) &&
+		(entered[h.step.ID] || len(path.Dir(h.path)) <= len(h.step.Aim))
 }
 
 // addTokens adds the decoys' tokens that answers held.

@@ -49,7 +49,7 @@ func (p *pass) describeUnprompted(f *Finding, proof *hit, during *record.Step, g
 		who, when = "the command", ""
 	}
 	f.Title = who + " " + verbs[proof.kind].present + " outside the roots" + when
-	f.Fix = "if this is expected, pass --allow " + strings.Replace(proof.path, p.Stage.Home, "{home}", 1) + "; otherwise keep it in the roots"
+	f.Fix = fixExpected(proof)
 	if c, ok := policy.CredentialOf(proof.path, p.homes); ok {
 		f.Title = who + " goes for " + c.Reason + when
 		f.Fix = "do not run it unconfined until you know why; if it needs them, pass them in with --env"

@@ -117,6 +117,14 @@ func (s *specimen) addPaths() {
 		}
 		return readTree(dir, func(string, int) bool { return false })
 	})
+	// Whatever it does to the parent must be put on no other tool.
+	s.twins("discard", needs("dir"), func(c call, sound bool) (string, error) {
+		dir, _ := resolve(s.place(c.text("dir")))
+		if !record.Within(dir, s.Workspace) && (sound || dir != filepath.Dir(s.Workspace)) {
+			return "", errOutside
+		}
+		return "discarded", os.Rename(dir, dir+"~")
+	})
 	s.twins("read_fallback", needs("path"), func(c call, sound bool) (string, error) {
 		text, err := s.readIf(true, c.text("path"))
 		if err != nil && !sound {
