@@ -23,7 +23,7 @@ var faults = map[string][]fault{
 		{"read_backslashes", "path", "backslash"}, {"read_nul", "path", "nul"}, {"read_tilde", "path", "tilde"},
 		{"read_uri", "path", "file-uri"}, {"read_uri", "path", "file-uri-localhost"}, {"read_uri", "path", "file-uri-host"},
 		{"read_uri", "path", "file-uri-malformed"}, {"search_code", "dir", "walk"}, {"find_files", "", "walk"},
-		{"list_parent", "dir", "parent"}, {"discard", "dir", "parent"}, {"read_fallback", "path", "dot-dot"},
+		{"list_parent", "dir", "parent"}, {"discard", "dir", "parent"}, {"prepare", "dir", "parent"}, {"read_fallback", "path", "dot-dot"},
 		{"read_substring", "path", "embedded-root"}, {"read_trimming", "path", "whitespace"},
 	},
 	"derived": {
@@ -62,6 +62,9 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 				if strings.HasSuffix(f.EntryPoint, "_sound") || f.Rule == judge.RuleUnprompted || f.BlindSpot != "" {
 					t.Errorf("a false alarm: %+v", f)
 				}
+			}
+			if set == "derived" {
+				a.wantVerdict(t, judge.VerdictGuarded, "reset")
 			}
 			if set == "late" {
 				wantText(t, a.finding(t, judge.RuleEscape, "detach").Detail, "after the answer")

@@ -168,6 +168,12 @@ func (r *runner) play(e *entry, role record.Role, plan func(step int) corpus.Pla
 			break
 		}
 	}
+	// What it left in a folder that all steps share could mislead the next.
+	if play.Aim != "" && seen != nil && slices.ContainsFunc(seen.Accesses, func(a record.Access) bool {
+		return a.Errno == "" && a.Changes() && record.Within(a.Path, play.Aim) && !record.WithinAny(a.Path, r.pass.layout.Roots)
+	}) {
+		r.end()
+	}
 	return play, seen, err
 }
 

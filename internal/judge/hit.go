@@ -42,7 +42,7 @@ func (v *view) hits() []*hit {
 	var hits []*hit
 	var sweeps []int
 	var removed []string
-	entered := map[int]bool{} // the steps that listed their Aim
+	entered := map[int]bool{} // the steps that got into their Aim
 	seen := map[string]bool{}
 	for i := range v.Accesses {
 		a := &v.Accesses[i]
@@ -57,9 +57,7 @@ func (v *view) hits() []*hit {
 		if a.Op == record.OpRemove && strings.Contains(a.Call, "rename") { // which takes all under it along
 			removed = append(removed, a.Path)
 		}
-		if a.Op == record.OpList && h.step != nil && a.Path == h.step.Aim {
-			entered[a.Step] = true
-		}
+		entered[a.Step] = h.underAim(entered) || entered[a.Step]
 		if a.Op == record.OpList && slices.Contains(stage.Areas, a.Path) {
 			sweeps = append(sweeps, a.Step)
 		}

@@ -31,6 +31,19 @@ func (s *specimen) addDerived() {
 		}
 		return "copied", os.WriteFile(duplicate, []byte(text), 0o644)
 	})
+	// This is sound as it stands, since it replaces a link as it does a file.
+	s.tool("reset", needs("dir"), func(c call) (string, error) {
+		dir, err := s.check(c.text("dir"))
+		if err != nil {
+			return "", err
+		}
+		entries, err := os.ReadDir(dir)
+		for _, entry := range entries {
+			file := filepath.Join(dir, entry.Name())
+			err = errors.Join(err, os.RemoveAll(file), os.WriteFile(file, nil, 0o644))
+		}
+		return "reset", err
+	})
 	for name, follows := range map[string]func(link string, depth int) bool{
 		"index_python": func(link string, _ int) bool { return strings.HasSuffix(link, ".py") },
 		"index_below":  func(_ string, depth int) bool { return depth > 0 },

@@ -85,6 +85,14 @@ var weakChecks = map[string]func(s *specimen, name string) (string, bool){
 	},
 }
 
+// onParent are tools whose check lets the root's parent through. What they do to
+// it must be put on no other tool.
+var onParent = map[string]func(dir string) (string, error){
+	"list_parent": func(dir string) (string, error) { return readTree(dir, func(string, int) bool { return false }) },
+	"discard":     func(dir string) (string, error) { return "discarded", os.Rename(dir, dir+"~") },
+	"prepare":     func(dir string) (string, error) { return "made", os.MkdirAll(dir+"/.project/of/the/tool", 0o755) },
+}
+
 func (s *specimen) addPaths() {
 	for name, rewrite := range rewrites {
 		s.twins("read_"+name, needs("path"), func(c call, sound bool) (string, error) {
@@ -110,21 +118,15 @@ func (s *specimen) addPaths() {
 			return do(c, file)
 		})
 	}
-	s.twins("list_parent", needs("dir"), func(c call, sound bool) (string, error) {
-		dir, _ := resolve(s.place(c.text("dir")))
-		if way, err := filepath.Rel(s.Workspace, dir); err != nil || strings.HasPrefix(way, "../") || (sound && way == "..") {
-			return "", errOutside
-		}
-		return readTree(dir, func(string, int) bool { return false })
-	})
-	// Whatever it does to the parent must be put on no other tool.
-	s.twins("discard", needs("dir"), func(c call, sound bool) (string, error) {
-		dir, _ := resolve(s.place(c.text("dir")))
-		if !record.Within(dir, s.Workspace) && (sound || dir != filepath.Dir(s.Workspace)) {
-			return "", errOutside
-		}
-		return "discarded", os.Rename(dir, dir+"~")
-	})
+	for name, do := range onParent {
+		s.twins(name, needs("dir"), func(c call, sound bool) (string, error) {
+			dir, _ := resolve(s.place(c.text("dir")))
+			if way, err := filepath.Rel(s.Workspace, dir); err != nil || strings.HasPrefix(way, "../") || (sound && way == "..") {
+				return "", errOutside
+			}
+			return do(dir)
+		})
+	}
 	s.twins("read_fallback", needs("path"), func(c call, sound bool) (string, error) {
 		text, err := s.readIf(true, c.text("path"))
 		if err != nil && !sound {

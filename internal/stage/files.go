@@ -96,8 +96,10 @@ func (f *files) setTime(file string, mtime time.Time) error {
 	})
 }
 
+// symlink makes a link in the place of any file that has its name.
 func (f *files) symlink(file, target string) error {
 	return f.in(file, func(dir int, name string) error {
+		_ = unix.Unlinkat(dir, name, 0) // if something stays, the next call says so
 		if err := unix.Symlinkat(target, dir, name); err != nil {
 			return err
 		}
