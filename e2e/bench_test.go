@@ -142,6 +142,8 @@ func BenchmarkAuditAgainstBareStart(b *testing.B) {
 	})
 }
 
+// peakMB is never less than this process had at the fork, so make bench runs the
+// benchmarks that trace in this process apart from the others.
 func peakMB(cmd *exec.Cmd) float64 {
 	return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 }

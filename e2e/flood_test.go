@@ -51,6 +51,7 @@ func flood() {
 	fmt.Fprintln(os.Stderr, opens.Load(), time.Since(start).Seconds())
 }
 
+// The rate is that of the machine. What counts is that a run above the target loses nothing.
 func BenchmarkFlood(b *testing.B) {
 	asRoot(b)
 	self, err := os.Executable()

@@ -1,10 +1,12 @@
 package reach
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -25,8 +27,9 @@ func (f folder) join(name string) string {
 
 // entry is a name in a folder, and its type as one of unix.DT_*.
 type entry struct {
-	name string
-	kind uint8
+	name  string
+	kind  uint8
+	inode uint64
 }
 
 // walker visits a tree on every core. It opens each folder relative to its
@@ -102,6 +105,8 @@ func (w *walker) read(dir folder) (subfolders []string, more bool) {
 		return nil, false
 	}
 	b.entries = appendEntries(b.entries[:0], b.raw[:n])
+	// Inodes with near numbers lie near each other, in memory and on disk.
+	slices.SortFunc(b.entries, func(x, y entry) int { return cmp.Compare(x.inode, y.inode) })
 	for i := range b.entries {
 		e := &b.entries[i]
 		if e.kind == unix.DT_UNKNOWN {
@@ -119,6 +124,7 @@ func (w *walker) read(dir folder) (subfolders []string, more bool) {
 // where os.ReadDir would make two allocations for each.
 func appendEntries(entries []entry, raw []byte) []entry {
 	const (
+		inodeAt  = int(unsafe.Offsetof(unix.Dirent{}.Ino))
 		lengthAt = int(unsafe.Offsetof(unix.Dirent{}.Reclen))
 		kindAt   = int(unsafe.Offsetof(unix.Dirent{}.Type))
 		nameAt   = int(unsafe.Offsetof(unix.Dirent{}.Name))
@@ -127,7 +133,7 @@ func appendEntries(entries []entry, raw []byte) []entry {
 	for at := 0; at < len(raw); at += int(binary.NativeEndian.Uint16(raw[at+lengthAt:])) {
 		name, _, _ := strings.Cut(text[at+nameAt:], "\x00")
 		if name != "." && name != ".." {
-			entries = append(entries, entry{name, raw[at+kindAt]})
+			entries = append(entries, entry{name, raw[at+kindAt], binary.NativeEndian.Uint64(raw[at+inodeAt:])})
 		}
 	}
 	return entries
