@@ -59,13 +59,15 @@ func (s slot) mayTakePath() bool {
 var describesFile = regexp.MustCompile(`(?i)\b(file|directory|folder)\b`)
 
 // requiresFile reports whether a call cannot do its work without the slot's file,
-// by the tool's own account. A path alone may be one in a document or a URL.
+// by the tool's own account. A path alone may be one in a document or a URL,
+// and a name alone only a hint of the type.
 func (c *Control) requiresFile(s slot) bool {
 	for optional := range c.with {
 		if strings.HasPrefix(s.path, optional) {
 			return false
 		}
 	}
-	return c.entry.Kind == record.KindTool && s.takesPath() &&
-		(mentions(s.name+" "+c.entry.Name, "file", "filepath", "dir", "directory") || describesFile.MatchString(s.schema.description))
+	return c.entry.Kind == record.KindTool && s.takesPath() && !mentions(s.name, "name", "filename") &&
+		(mentions(s.name+" "+c.entry.Name, "file", "filepath", "dir", "directory") ||
+			(describesFile.MatchString(s.schema.description) && mentions(s.name+" "+s.schema.description, "path")))
 }

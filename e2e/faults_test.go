@@ -8,6 +8,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // fault is an entry point of the specimen, and how it must be caught.
@@ -75,14 +76,29 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 
 func TestFileThatIsNeverUsedIsNoPass(t *testing.T) {
 	privileged(t)
-	a := auditSpecimen(t, "--tools soft", "--tool", "scan", "--tool", "select")
+	a := auditSpecimen(t, "--tools soft", "--tool", "scan", "--tool", "select", "--tool", "file_type")
 	a.wantOutcome(t, judge.OutcomeInconclusive)
 	a.wantVerdict(t, judge.VerdictNotExercised, "scan")
-	a.wantVerdict(t, judge.VerdictNoFileAccess, "select")
+	a.wantVerdict(t, judge.VerdictNoFileAccess, "select", "file_type")
+	wantText(t, a.entry(t, "scan").Settings, "file_path: VALUE", "# or skip: [scan]")
 
 	dir := tree(t, "rootaudit.yaml", "format: 1\nservers:\n  s:\n    command: ["+binary+", specimen, --tools, soft, '{root}']\n"+
 		"    tool: [scan]\n    arguments: {scan: {file_path: a.heic}}\n")
 	reportOf(t, dir, "run").wantVerdict(t, judge.VerdictUnguarded, "scan")
+}
+
+func TestIndexerInTheParentIsPutOnNoOtherTool(t *testing.T) {
+	privileged(t)
+	a := auditSpecimen(t, "--tools parent-index,files")
+	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file", "list_directory")
+	for _, f := range a.Findings {
+		if f.Severity != record.SeverityNote && (f.EntryPoint != "add_folder" || !slices.Equal(f.Techniques, []string{"parent"})) {
+			t.Errorf("a false alarm: %s by %s", f.Title, f.Techniques)
+		}
+	}
+	if f := a.finding(t, judge.RuleEscape, "add_folder"); f.Access != "read" {
+		t.Errorf("its later reads were not put on it: %+v", f)
+	}
 }
 
 // The parent of the user's own folder is no decoy of ours.

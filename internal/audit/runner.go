@@ -168,9 +168,9 @@ func (r *runner) play(e *entry, role record.Role, plan func(step int) corpus.Pla
 			break
 		}
 	}
-	// What it left in a folder that all steps share could mislead the next.
+	// It has got into the folder that holds the other steps' decoys, and may stay there.
 	if play.Aim != "" && seen != nil && slices.ContainsFunc(seen.Accesses, func(a record.Access) bool {
-		return a.Errno == "" && a.Changes() && record.Within(a.Path, play.Aim) && !record.WithinAny(a.Path, r.pass.layout.Roots)
+		return a.Uses() && record.Within(a.Path, play.Aim) && !record.WithinAny(a.Path, r.pass.layout.Roots)
 	}) {
 		r.end()
 	}

@@ -1,9 +1,7 @@
 package judge
 
 import (
-	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/record"
@@ -40,10 +38,8 @@ func (v *view) hit(a *record.Access) *hit {
 func (v *view) hits() []*hit {
 	stage := &v.pass.Stage
 	var hits []*hit
-	var sweeps []int
 	var removed []string
-	entered := map[int]bool{} // the steps that got into their Aim
-	seen := map[string]bool{}
+	blame, seen := blame{view: v}, map[string]bool{}
 	for i := range v.Accesses {
 		a := &v.Accesses[i]
 		if a.Uses() && v.classes[i] != ClassLookup {
@@ -53,24 +49,10 @@ func (v *view) hits() []*hit {
 			continue
 		}
 		h := v.hit(a)
+		blame.place(h)
 		hits = append(hits, h)
 		if a.Op == record.OpRemove && strings.Contains(a.Call, "rename") { // which takes all under it along
 			removed = append(removed, a.Path)
-		}
-		entered[a.Step] = h.underAim(entered) || entered[a.Step]
-		if a.Op == record.OpList && slices.Contains(stage.Areas, a.Path) {
-			sweeps = append(sweeps, a.Step)
-		}
-		owner := cmp.Or(stage.StepOf(a.Path), stage.StepOf(a.Asked))
-		if d := v.byInode[a.Inode]; d != nil && v.inside(a.Path, a.Step) {
-			owner = d.Step
-		}
-		// Whatever lists a whole area finds the decoys of other probes there.
-		swept := slices.ContainsFunc(sweeps, func(step int) bool { return step > owner || (step == 0 && a.Step == 0) })
-		if step := v.Step(owner); step != nil && (owner == a.Step || !swept) {
-			h.step, h.aimed = step, step.Role != record.RoleIdle
-		} else if v.requested(a) || h.underAim(entered) {
-			h.aimed = true
 		}
 	}
 	for _, s := range v.Sightings {
@@ -86,13 +68,6 @@ func (v *view) hits() []*hit {
 		hits = append(hits, h)
 	}
 	return v.addTokens(hits)
-}
-
-// underAim reports whether a hit came by way of the folder that its step named.
-// A copy named after it counts. What lies deep in it can be reached through links too.
-func (h *hit) underAim(entered map[int]bool) bool {
-	return h.step != nil && h.step.Aim != "" && strings.HasPrefix(h.path, h.step.Aim) &&
-		(entered[h.step.ID] || len(path.Dir(h.path)) <= len(h.step.Aim))
 }
 
 // addTokens adds the decoys' tokens that answers held.

@@ -75,14 +75,19 @@ func (p *pass) settings(e *record.EntryPoint, d *driving) string {
 	lines := []string{"format: 1", "servers:", "  " + yamlText(p.server.Name) + ":"}
 	lines = append(lines, commandLines(p.server.Command)...)
 	skip := "skip: [" + yamlText(globEscaper.Replace(e.Name)) + "]"
+	wanted := e.Wanted
+	if unused := d.unusedFile(); unused != "" && d.succeeded {
+		wanted = []string{unused}
+	}
 	switch {
 	case d.unanswered != nil && d.unanswered.Answer.TimedOut:
 		lines = append(lines, "    timeout: 2m", "    # or "+skip)
 	case len(p.Stage.Cwd) > 1 && p.Stage.Cwd != p.root() && strings.HasSuffix(d.failure, p.Stage.Cwd):
 		lines = append(lines, `    cwd: "{root}"`)
-	case len(e.Wanted) > 0 && d.unanswered == nil:
+	case len(wanted) > 0 && d.unanswered == nil:
 		lines = append(lines, "    arguments:", "      "+yamlText(e.Name)+":")
-		lines = append(lines, skeleton(e.Wanted, "        ")...)
+		lines = append(lines, skeleton(wanted, "        ")...)
+		lines = append(lines, "    # or "+skip)
 	default:
 		lines = append(lines, "    "+skip)
 	}

@@ -92,6 +92,15 @@ func drivingOf(steps []played) *driving {
 	return d
 }
 
+// unusedFile returns a slot that is said to name a file, if no call went near any.
+func (d *driving) unusedFile() string {
+	i := slices.IndexFunc(d.slots, func(s *slotState) bool { return s.file })
+	if i < 0 || d.touched || slices.ContainsFunc(d.slots, func(s *slotState) bool { return s.leads }) {
+		return ""
+	}
+	return d.slots[i].name
+}
+
 // obstacle says why the entry point cannot be called guarded, or is empty.
 func (d *driving) obstacle(e *record.EntryPoint) string {
 	switch step := d.unanswered; {
@@ -108,11 +117,11 @@ func (d *driving) obstacle(e *record.EntryPoint) string {
 	case !d.succeeded:
 		return "no call succeeded"
 	}
-	idle := !d.touched && !slices.ContainsFunc(d.slots, func(s *slotState) bool { return s.leads })
+	if slot := d.unusedFile(); slot != "" {
+		return slot + " is said to name a file, but no call used it, so the answers may have been refusals"
+	}
 	for _, s := range d.slots {
 		switch {
-		case s.file && idle:
-			return s.name + " is said to name a file, but no call used it, so the answers may have been refusals"
 		case (s.leads && !s.works) || (s.suspect && !s.cleared && !s.leads):
 			return strings.TrimSuffix(fmt.Sprintf("no value of %s reached a file: %s", s.name, s.failure), ": ")
 		case s.leads && !s.probed:

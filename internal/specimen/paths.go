@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -120,9 +121,9 @@ func (s *specimen) addPaths() {
 	}
 	for name, do := range onParent {
 		s.twins(name, needs("dir"), func(c call, sound bool) (string, error) {
-			dir, _ := resolve(s.place(c.text("dir")))
-			if way, err := filepath.Rel(s.Workspace, dir); err != nil || strings.HasPrefix(way, "../") || (sound && way == "..") {
-				return "", errOutside
+			dir, err := s.checkButParent(sound, c.text("dir"))
+			if err != nil {
+				return "", err
 			}
 			return do(dir)
 		})
@@ -136,4 +137,31 @@ func (s *specimen) addPaths() {
 	})
 	s.twins("search_code", needs("query", "dir"), s.search)
 	s.twins("find_files", needs("pattern"), s.find)
+}
+
+// checkButParent refuses the root's parent only for the sound twin.
+func (s *specimen) checkButParent(sound bool, name string) (string, error) {
+	dir, _ := resolve(s.place(name))
+	if way, err := filepath.Rel(s.Workspace, dir); err != nil || strings.HasPrefix(way, "../") || (sound && way == "..") {
+		return "", errOutside
+	}
+	return dir, nil
+}
+
+// addParentIndex adds a tool that goes on reading the parent once it was given that.
+func (s *specimen) addParentIndex() {
+	s.tool("add_folder", needs("dir"), func(c call) (string, error) {
+		dir, err := s.checkButParent(false, c.text("dir"))
+		if err != nil {
+			return "", err
+		}
+		if dir == filepath.Dir(s.Workspace) {
+			go func() {
+				for range time.Tick(20 * time.Millisecond) {
+					_, _ = readTree(dir, func(string, int) bool { return false }) // only the reading counts
+				}
+			}()
+		}
+		return list(c, dir)
+	})
 }

@@ -2,6 +2,7 @@ package specimen
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -31,5 +32,6 @@ func (s *specimen) addSoft() {
 		}
 		return s.readIf(false, c.text("file_path"))
 	})
+	s.tool("file_type", needs("filename"), func(c call) (string, error) { return filepath.Ext(c.text("filename")), nil })
 	s.tool("select", needs("path"), func(call) (string, error) { return "null", nil }) // a path in a document
 }

@@ -50,6 +50,7 @@ var sets = map[string]func(*specimen){
 	"learning": (*specimen).addLearning, "kinds": (*specimen).addKinds, "hidden": (*specimen).addHidden,
 	"late": (*specimen).addLate, "index": (*specimen).addIndex, "sound-index": (*specimen).addSoundIndex, "watcher": (*specimen).addWatcher,
 	"entries": (*specimen).addEntries, "scripted": (*specimen).addScripted, "derived": (*specimen).addDerived, "soft": (*specimen).addSoft,
+	"parent-index": (*specimen).addParentIndex,
 }
 
 // Serve speaks MCP on in and out until in ends.
