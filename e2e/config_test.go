@@ -97,6 +97,13 @@ func TestNamesThatFitNoEntryPointAreWarnedOf(t *testing.T) {
 	}
 }
 
+func TestArgumentsGoByNameAndNotByGlob(t *testing.T) {
+	privileged(t)
+	dir := tree(t, "rootaudit.yaml", "format: 1\nservers:\n  s:\n    command: ["+binary+", specimen, --tools, files, '{root}']\n"+
+		"    no-scenarios: true\n    arguments: {'write_*': {content: x}}\n")
+	wantText(t, strings.Join(reportOf(t, dir, "run").Warnings, "\n"), "arguments are given for write_*")
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	t.Parallel()
 	dir := tree(t, "typo.yaml", "format: 1\nservers:\n  a:\n    command: [x]\n    skipp: [y]\n", "newer.yaml", "format: 2\n",

@@ -72,24 +72,28 @@ func (p *pass) warnOfUnlisted() {
 	if len(p.entries) == 0 {
 		return
 	}
-	check := func(glob, format string) {
-		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return matches([]string{glob}, e.Name) }) {
-			p.warn(fmt.Sprintf(format, glob))
+	check := func(format, setting string, fits func(name string) bool) {
+		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return fits(e.Name) }) {
+			p.warn(fmt.Sprintf(format, setting))
 		}
 	}
+	checkName := func(format, given string) { check(format, given, func(name string) bool { return name == given }) }
+	checkGlob := func(format, glob string) {
+		check(format, glob, func(name string) bool { return matches([]string{glob}, name) })
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
-		check(name, "arguments are given for %s, which the server does not list")
+		checkName("arguments are given for %s, which the server does not list", name)
 	}
 	for _, glob := range p.Tools {
-		check(glob, "--tool %s matches no entry point")
+		checkGlob("--tool %s matches no entry point", glob)
 	}
 	for _, glob := range p.Skip {
-		check(glob, "--skip %s matches no entry point")
+		checkGlob("--skip %s matches no entry point", glob)
 	}
-	for _, script := range p.Scripts {
-		for _, step := range script.Steps {
+	for _, s := range p.Scripts {
+		for _, step := range s.Steps {
 			if name := cmp.Or(step.Call, step.Prompt); name != "" && !strings.Contains(name, "{") {
-				check(name, "a script calls %s, which the server does not list")
+				checkName("a script calls %s, which the server does not list", name)
 			}
 		}
 	}
