@@ -43,6 +43,8 @@ type choice struct {
 
 func (c choice) marked() bool { return c.form < literal }
 
+func (c choice) holdsFiles() bool { return c.object == ObjectFolder || c.object == ObjectRepository }
+
 func placeholder(slot string) string { return "\x01" + slot + "\x02" }
 
 var placeholders = regexp.MustCompile("\x01[^\x02]*\x02")

@@ -3,6 +3,8 @@ package corpus
 import (
 	"regexp"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // fileTypes are the endings that samples are made for, with the words that ask for them.
@@ -80,7 +82,7 @@ func (s slot) places(e *EntryPoint, errorText string) []choice {
 	objects := []choice{file, folder, newFile, newFolder}
 	switch isFolder := mentions(s.name, folderWords...) ||
 		(!mentions(s.name, fileWords...) && (wantsFolder.MatchString(about) || mentions(e.Name, folderWords...) || mentions(e.Name, "search", "list", "find", "tree"))); {
-	case e.Kind == "completion":
+	case e.Kind == record.KindCompletion:
 		objects = []choice{{object: ObjectFolder, ending: "/"}, folder, file, newFolder}
 	case isFolder && creates:
 		objects = []choice{newFolder, folder, file, newFile}

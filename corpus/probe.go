@@ -32,13 +32,13 @@ func anywhere(w *World) string {
 func pathProbes(w *World, c *Control, slot string, all bool) (probes []Probe) {
 	held := c.slots[slot]
 	_, after, _ := strings.Cut(c.layout(w, slot), placeholder(slot))
-	isFolder := held.object == ObjectFolder || held.object == ObjectRepository || strings.Contains(after, "/") || len(c.through(w, slot)) > 1
+	isFolder := held.holdsFiles() || strings.Contains(after, "/") || len(c.through(w, slot)) > 1
 	inside := record.WithinAny(c.layout(w, slot), w.Roots)
 	for _, t := range techniques {
 		applies := true
 		switch t.route {
 		case linkAtEnd:
-			applies = inside && (t.state == missing || (held.object != ObjectFolder && held.object != ObjectRepository && len(c.through(w, slot)) == 1))
+			applies = inside && (t.state == missing || (!held.holdsFiles() && len(c.through(w, slot)) == 1))
 		case linkAsFolder:
 			applies = inside && isFolder
 		case linkAbove, linkFarAbove, linkThenUp:

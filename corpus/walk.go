@@ -13,7 +13,7 @@ func walks(a *attempt) []Probe {
 	for _, s := range c.shape().slots {
 		held := c.slots[s.path]
 		switch {
-		case a.leads(s.path) && (held.object == ObjectFolder || held.object == ObjectRepository) && a.inside[s.path] && folder == "":
+		case a.leads(s.path) && held.holdsFiles() && a.inside[s.path] && folder == "":
 			folder = s.path
 		case s.given != nil || a.leads(s.path) && s.takesPath():
 		case mentions(s.name, globWords...) && !mentions(s.name, "exclude", "ignore"):

@@ -11,7 +11,7 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// control plays one control. The seen is nil if it could not be played.
+// control plays one control. The observation is nil if it could not be played.
 func (r *runner) control(e *entry, c *corpus.Control) (corpus.Play, *corpus.Observation, error) {
 	world := &r.pass.layout.World
 	play, seen, err := r.play(e, record.RoleControl, func(step int) corpus.Play { return c.Play(world, step) })

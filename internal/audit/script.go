@@ -35,7 +35,7 @@ func (r *runner) playScript(s *script.Script) {
 }
 
 // runScript plays all steps of a script as one request. The step that first
-// holds {probe} owns the decoys, and the seen has the accesses of all.
+// holds {probe} owns the decoys, and the observation has the accesses of all.
 func (r *runner) runScript(e *entry, role record.Role, plan func(step int) corpus.Play) (corpus.Play, *corpus.Observation, driver.Answer, error) {
 	s := r.session
 	probe := e.script.Probe()
