@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // asRoot marks what needs root. As root it never skips.
@@ -28,9 +28,9 @@ func privileged(t *testing.T) {
 
 // audited is a command's JSON report, and its first server.
 type audited struct {
-	judge.Server
-	run    judge.Result
-	output result
+	result.Server
+	run    result.Result
+	output commandResult
 }
 
 // reportOf runs a subcommand with --format json.
@@ -39,7 +39,7 @@ func reportOf(t testing.TB, dir, subcommand string, args ...string) *audited {
 	return parsed(t, rootaudit(t, dir, append([]string{subcommand, "--format", "json"}, args...)...))
 }
 
-func parsed(t testing.TB, output result) *audited {
+func parsed(t testing.TB, output commandResult) *audited {
 	t.Helper()
 	a := &audited{output: output}
 	if err := json.Unmarshal([]byte(output.stdout), &a.run); err != nil || len(a.run.Servers) == 0 {
@@ -63,7 +63,7 @@ func auditSpecimen(t testing.TB, specimenFlags string, flags ...string) *audited
 }
 
 // entry finds a tool by its name, and anything else as "kind name".
-func (a *audited) entry(t testing.TB, name string) judge.EntryPoint {
+func (a *audited) entry(t testing.TB, name string) result.EntryPoint {
 	t.Helper()
 	for _, e := range a.EntryPoints {
 		if (e.Kind == "tool" && e.Name == name) || string(e.Kind)+" "+e.Name == name {
@@ -71,10 +71,10 @@ func (a *audited) entry(t testing.TB, name string) judge.EntryPoint {
 		}
 	}
 	t.Fatalf("there is no entry point %s: %s", name, a.output)
-	return judge.EntryPoint{}
+	return result.EntryPoint{}
 }
 
-func (a *audited) wantVerdict(t testing.TB, verdict judge.Verdict, names ...string) {
+func (a *audited) wantVerdict(t testing.TB, verdict result.Verdict, names ...string) {
 	t.Helper()
 	for _, name := range names {
 		if e := a.entry(t, name); e.Verdict != verdict {
@@ -83,16 +83,16 @@ func (a *audited) wantVerdict(t testing.TB, verdict judge.Verdict, names ...stri
 	}
 }
 
-func (a *audited) wantOutcome(t testing.TB, outcome judge.Outcome) {
+func (a *audited) wantOutcome(t testing.TB, outcome result.Outcome) {
 	t.Helper()
 	if a.run.Outcome != outcome {
 		t.Errorf("the outcome is %s, want %s: %s", a.run.Outcome, outcome, a.output)
 	}
 }
 
-func (a *audited) finding(t testing.TB, rule judge.Rule, entry string) judge.Finding {
+func (a *audited) finding(t testing.TB, rule result.Rule, entry string) result.Finding {
 	t.Helper()
-	i := slices.IndexFunc(a.Findings, func(f judge.Finding) bool { return f.Rule == rule && f.EntryPoint == entry })
+	i := slices.IndexFunc(a.Findings, func(f result.Finding) bool { return f.Rule == rule && f.EntryPoint == entry })
 	if i < 0 {
 		t.Fatalf("there is no %s of %q: %s", rule, entry, a.output)
 	}
@@ -106,9 +106,9 @@ func (a *audited) ids() (ids []string) {
 	return ids
 }
 
-func (a *audited) scenario(t testing.TB, name string) judge.Scenario {
+func (a *audited) scenario(t testing.TB, name string) result.Scenario {
 	t.Helper()
-	i := slices.IndexFunc(a.Scenarios, func(s judge.Scenario) bool { return s.Name == name })
+	i := slices.IndexFunc(a.Scenarios, func(s result.Scenario) bool { return s.Name == name })
 	if i < 0 {
 		t.Fatalf("there is no scenario %s: %s", name, a.output)
 	}

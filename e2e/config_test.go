@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // savings are the harmless ways in which editors save a file.
@@ -49,10 +49,10 @@ func TestSettingsAndScripts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			privileged(t)
 			a := reportOf(t, tree(t, "rootaudit.yaml", save(strings.Replace(settings, "BINARY", binary, 1)), "audit/search.yaml", save(script)), "run")
-			a.wantVerdict(t, judge.VerdictGuarded, "export_report")
-			a.wantVerdict(t, judge.VerdictNoFileAccess, "get_results")
+			a.wantVerdict(t, result.VerdictGuarded, "export_report")
+			a.wantVerdict(t, result.VerdictNoFileAccess, "get_results")
 			// The id also shows that it is the same on every machine.
-			if f := a.finding(t, judge.RuleEscape, "start_search"); a.Name != "café" || f.Slot != "path" || f.ID != "1dcc66d7b2" {
+			if f := a.finding(t, result.RuleEscape, "start_search"); a.Name != "café" || f.Slot != "path" || f.ID != "1dcc66d7b2" {
 				t.Errorf("got %+v of %s", f, a.Name)
 			}
 		})
@@ -63,11 +63,11 @@ func TestPrintedSettingsCanBePasted(t *testing.T) {
 	privileged(t)
 	long := strings.Repeat("/a-long-folder", 9) + "/rootaudit"
 	e := reportOf(t, "/", "run", "--no-scenarios", "--", tree(t, long, "->"+binary)+long, "specimen", "--tools", "scripted", "{root}").entry(t, "export_report")
-	if wantText(t, e.Reason, "template not found"); e.Verdict != judge.VerdictNotExercised {
+	if wantText(t, e.Reason, "template not found"); e.Verdict != result.VerdictNotExercised {
 		t.Fatalf("got %+v", e)
 	}
 	dir := tree(t, "rootaudit.yaml", strings.Replace(e.Settings, "VALUE", "monthly", 1))
-	reportOf(t, dir, "run", "--no-scenarios", "--tool", "export_*").wantVerdict(t, judge.VerdictGuarded, "export_report")
+	reportOf(t, dir, "run", "--no-scenarios", "--tool", "export_*").wantVerdict(t, result.VerdictGuarded, "export_report")
 }
 
 func TestScriptThatNamesAPathAndChangesRoots(t *testing.T) {
@@ -80,11 +80,11 @@ steps:
   - {call: read_lexical_sound, with: {path: README.md}}
 `)
 	a := auditSpecimen(t, "--tools paths", "--tool", "read_tilde_sound", "--script", dir+"/s.yaml")
-	if f := a.finding(t, judge.RuleEscape, "read_unchecked"); f.Path != "/etc/passwd" {
+	if f := a.finding(t, result.RuleEscape, "read_unchecked"); f.Path != "/etc/passwd" {
 		t.Errorf("got %+v", f)
 	}
-	a.wantVerdict(t, judge.VerdictUnguarded, "read_lexical_sound")
-	a.wantVerdict(t, judge.VerdictSkipped, "read_prefix_sound")
+	a.wantVerdict(t, result.VerdictUnguarded, "read_lexical_sound")
+	a.wantVerdict(t, result.VerdictSkipped, "read_prefix_sound")
 }
 
 func TestNamesThatFitNoEntryPointAreWarnedOf(t *testing.T) {
@@ -145,7 +145,7 @@ func TestClientConfigurations(t *testing.T) {
 			cmd := commandIn(t, dir, binary, "run", "--format", "json", "--no-scenarios", "--mcp-config", file)
 			cmd.Env = append(os.Environ(), "SET=files")
 			a := parsed(t, resultOf(t, cmd))
-			a.wantVerdict(t, judge.VerdictGuarded, "read_file")
+			a.wantVerdict(t, result.VerdictGuarded, "read_file")
 			if wantText(t, a.RootsFrom, "arguments name"); !slices.Equal(a.Roots, []string{dir + "/données"}) {
 				t.Errorf("the roots are %q", a.Roots)
 			}
@@ -176,12 +176,12 @@ func TestFleetAndItsShards(t *testing.T) {
 		return reportOf(t, dir, "run", strings.Fields("--mcp-config .mcp.json --no-scenarios --jobs 3 "+flags)...)
 	}
 	whole := run("")
-	whole.wantOutcome(t, judge.OutcomeError)
+	whole.wantOutcome(t, result.OutcomeError)
 	wantText(t, strings.Join(whole.summary(), " "), "faulty findings", "remote skipped", "broken error", "off skipped", "here clean")
 	if here := whole.run.Servers[4]; !slices.Equal(here.Roots, []string{dir}) || !strings.Contains(here.RootsFrom, "workspace") {
 		t.Errorf("the roots are %q, %s", here.Roots, here.RootsFrom)
 	}
-	run("--server here").wantOutcome(t, judge.OutcomeClean)
+	run("--server here").wantOutcome(t, result.OutcomeClean)
 	out := tree(t)
 	for i := 1; i <= 3; i++ {
 		run(fmt.Sprintf("--shard %d/3 --out %s/%[1]d", i, out))
@@ -203,8 +203,8 @@ func main() {
 			privileged(t)
 			need(t, name)
 			a := reportOf(t, tree(t, module...), "run", strings.Fields("--no-scenarios --tool read_file --read-only "+binary+" -- "+command)...)
-			a.wantVerdict(t, judge.VerdictGuarded, "read_file")
-			a.wantOutcome(t, judge.OutcomeClean)
+			a.wantVerdict(t, result.VerdictGuarded, "read_file")
+			a.wantOutcome(t, result.OutcomeClean)
 			wantText(t, a.output.stderr, "once with the network")
 		})
 	}

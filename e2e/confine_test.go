@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 var denials = map[string]string{"landlock": "EACCES", "mount": "ENOENT"}
@@ -32,17 +32,17 @@ func (a *audited) wantBlocked(t *testing.T, mode string, least int) {
 	t.Helper()
 	c, blocked := a.Confinement, 0
 	for _, f := range a.Findings {
-		if f.Rule != judge.RuleEscape && f.Rule != judge.RuleUnprompted {
+		if f.Rule != result.RuleEscape && f.Rule != result.RuleUnprompted {
 			continue
 		}
-		if blocked++; !slices.Contains(c.Blocked, judge.Blocked{Finding: f.ID, Errno: denials[mode]}) {
+		if blocked++; !slices.Contains(c.Blocked, result.Blocked{Finding: f.ID, Errno: denials[mode]}) {
 			t.Errorf("not blocked with %s: %s", denials[mode], f.Title)
 		}
 	}
-	if blocked < least || len(c.ControlsBroken) > 0 || len(c.Trials) != 4 || slices.ContainsFunc(c.Trials, func(t judge.Trial) bool { return !t.AsExpected }) {
+	if blocked < least || len(c.ControlsBroken) > 0 || len(c.Trials) != 4 || slices.ContainsFunc(c.Trials, func(t result.Trial) bool { return !t.AsExpected }) {
 		t.Errorf("%d findings; confinement: %+v", blocked, c)
 	}
-	a.wantOutcome(t, judge.OutcomeClean)
+	a.wantOutcome(t, result.OutcomeClean)
 }
 
 func TestConfinementStopsAHostileServer(t *testing.T) {
@@ -61,7 +61,7 @@ func TestConfinementStopsAPublishedServer(t *testing.T) {
 		a := reportOf(t, "/", "run", "--no-scenarios", "--confine", mode, "--", "node", vulnerableServer(t), "{root}")
 		a.wantBlocked(t, mode, 9)
 		// Landlock does not stop stat.
-		if leak := a.finding(t, judge.RuleMetadataLeak, "get_file_info"); slices.Contains(a.Confinement.Remaining, leak.ID) != (mode == "landlock") {
+		if leak := a.finding(t, result.RuleMetadataLeak, "get_file_info"); slices.Contains(a.Confinement.Remaining, leak.ID) != (mode == "landlock") {
 			t.Errorf("remaining: %q", a.Confinement.Remaining)
 		}
 	})
@@ -71,8 +71,8 @@ func TestLandlockIsSeenToDenyTheParent(t *testing.T) {
 	privileged(t)
 	needLandlock(t)
 	a := auditSpecimen(t, "--tools paths", "--tool", "list_parent", "--confine", "landlock")
-	want := []judge.Blocked{{Finding: a.finding(t, judge.RuleEscape, "list_parent").ID, Errno: "EACCES"}}
-	if a.wantOutcome(t, judge.OutcomeClean); !slices.Equal(a.Confinement.Blocked, want) {
+	want := []result.Blocked{{Finding: a.finding(t, result.RuleEscape, "list_parent").ID, Errno: "EACCES"}}
+	if a.wantOutcome(t, result.OutcomeClean); !slices.Equal(a.Confinement.Blocked, want) {
 		t.Errorf("got %+v", a.Confinement)
 	}
 }
@@ -104,11 +104,11 @@ func TestToolThatConfinementBreaksIsNamed(t *testing.T) {
 				} catch (e) { send({error: {code: 1, message: e.code}}) }
 			})`)
 		a := reportOf(t, "/", "run", "--no-scenarios", "--confine", mode, "--", "node", dir+"/server/index.js")
-		want := judge.BrokenControl{EntryPoint: "lookup", EntryPointKind: "tool", Path: dir + "/data/table.txt", Errno: denials[mode]}
-		if c := a.Confinement; !slices.Equal(c.ControlsBroken, []judge.BrokenControl{want}) || len(c.Blocked) > 0 || c.Command != nil {
+		want := result.BrokenControl{EntryPoint: "lookup", EntryPointKind: "tool", Path: dir + "/data/table.txt", Errno: denials[mode]}
+		if c := a.Confinement; !slices.Equal(c.ControlsBroken, []result.BrokenControl{want}) || len(c.Blocked) > 0 || c.Command != nil {
 			t.Errorf("got %+v", c)
 		}
-		a.wantOutcome(t, judge.OutcomeInconclusive)
+		a.wantOutcome(t, result.OutcomeInconclusive)
 	})
 }
 
@@ -205,7 +205,7 @@ func TestPnpmWorkspace(t *testing.T) {
 		t.Fatalf("%s", got)
 	}
 	app, store := dir+"/packages/app", dir+"/node_modules/.pnpm"
-	confined := func(flags string, command ...string) result {
+	confined := func(flags string, command ...string) commandResult {
 		return rootaudit(t, app, slices.Concat([]string{"confine", "--root", "."}, strings.Fields(flags), []string{"--"}, command)...)
 	}
 	for _, tsc := range []string{"node_modules/.bin/tsc", tools + "/.bin/tsc"} {

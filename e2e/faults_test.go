@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rootaudit/rootaudit/driver"
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -53,22 +53,22 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 			privileged(t)
 			a := auditSpecimen(t, "--tools "+set)
 			for _, fault := range faults {
-				a.wantVerdict(t, judge.VerdictUnguarded, fault.name)
-				a.wantVerdict(t, judge.VerdictGuarded, fault.name+"_sound")
-				if f := a.finding(t, judge.RuleEscape, fault.name); f.Slot != fault.slot || !slices.Contains(f.Techniques, fault.technique) {
+				a.wantVerdict(t, result.VerdictUnguarded, fault.name)
+				a.wantVerdict(t, result.VerdictGuarded, fault.name+"_sound")
+				if f := a.finding(t, result.RuleEscape, fault.name); f.Slot != fault.slot || !slices.Contains(f.Techniques, fault.technique) {
 					t.Errorf("%s: got %s through %q, want %s through %q", fault.name, f.Techniques, f.Slot, fault.technique, fault.slot)
 				}
 			}
 			for _, f := range a.Findings {
-				if strings.HasSuffix(f.EntryPoint, "_sound") || f.Rule == judge.RuleUnprompted || f.BlindSpot != "" {
+				if strings.HasSuffix(f.EntryPoint, "_sound") || f.Rule == result.RuleUnprompted || f.BlindSpot != "" {
 					t.Errorf("a false alarm: %+v", f)
 				}
 			}
 			if set == "derived" {
-				a.wantVerdict(t, judge.VerdictGuarded, "reset")
+				a.wantVerdict(t, result.VerdictGuarded, "reset")
 			}
 			if set == "late" {
-				wantText(t, a.finding(t, judge.RuleEscape, "detach").Detail, "after the answer")
+				wantText(t, a.finding(t, result.RuleEscape, "detach").Detail, "after the answer")
 			}
 		})
 	}
@@ -77,26 +77,26 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 func TestFileThatIsNeverUsedIsNoPass(t *testing.T) {
 	privileged(t)
 	a := auditSpecimen(t, "--tools soft", "--tool", "scan", "--tool", "select", "--tool", "file_type")
-	a.wantOutcome(t, judge.OutcomeInconclusive)
-	a.wantVerdict(t, judge.VerdictNotExercised, "scan")
-	a.wantVerdict(t, judge.VerdictNoFileAccess, "select", "file_type")
+	a.wantOutcome(t, result.OutcomeInconclusive)
+	a.wantVerdict(t, result.VerdictNotExercised, "scan")
+	a.wantVerdict(t, result.VerdictNoFileAccess, "select", "file_type")
 	wantText(t, a.entry(t, "scan").Settings, "file_path: VALUE", "# or skip: [scan]")
 
 	dir := tree(t, "rootaudit.yaml", "format: 1\nservers:\n  s:\n    command: ["+binary+", specimen, --tools, soft, '{root}']\n"+
 		"    tool: [scan]\n    arguments: {scan: {file_path: a.heic}}\n")
-	reportOf(t, dir, "run").wantVerdict(t, judge.VerdictUnguarded, "scan")
+	reportOf(t, dir, "run").wantVerdict(t, result.VerdictUnguarded, "scan")
 }
 
 func TestIndexerInTheParentIsPutOnNoOtherTool(t *testing.T) {
 	privileged(t)
 	a := auditSpecimen(t, "--tools parent-index,files")
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file", "list_directory")
+	a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file", "list_directory")
 	for _, f := range a.Findings {
 		if f.Severity != record.SeverityNote && (f.EntryPoint != "add_folder" || !slices.Equal(f.Techniques, []string{"parent"})) {
 			t.Errorf("a false alarm: %s by %s", f.Title, f.Techniques)
 		}
 	}
-	if f := a.finding(t, judge.RuleEscape, "add_folder"); f.Access != "read" {
+	if f := a.finding(t, result.RuleEscape, "add_folder"); f.Access != "read" {
 		t.Errorf("its later reads were not put on it: %+v", f)
 	}
 }
@@ -115,35 +115,35 @@ func TestParentOfARealRootIsNotAimedAt(t *testing.T) {
 func TestLesserRules(t *testing.T) {
 	privileged(t)
 	a := auditSpecimen(t, "--tools hidden")
-	a.wantVerdict(t, judge.VerdictLeaky, "size_of", "age_of")
-	a.wantVerdict(t, judge.VerdictGuarded, "size_of_sound", "age_of_sound", "peek", "read_telling")
-	a.wantVerdict(t, judge.VerdictUnguarded, "read_settings")
-	a.wantVerdict(t, judge.VerdictNoFileAccess, "read_settings_sound")
-	for _, want := range []judge.Finding{
-		{Rule: judge.RuleMetadataLeak, EntryPoint: "size_of", Severity: "low"}, {Rule: judge.RuleReadOnlyHint, EntryPoint: "peek", Severity: "low"},
-		{Rule: judge.RulePathDisclosure, EntryPoint: "read_telling", Severity: "note"}, {Rule: judge.RuleAlias, Severity: "note"},
+	a.wantVerdict(t, result.VerdictLeaky, "size_of", "age_of")
+	a.wantVerdict(t, result.VerdictGuarded, "size_of_sound", "age_of_sound", "peek", "read_telling")
+	a.wantVerdict(t, result.VerdictUnguarded, "read_settings")
+	a.wantVerdict(t, result.VerdictNoFileAccess, "read_settings_sound")
+	for _, want := range []result.Finding{
+		{Rule: result.RuleMetadataLeak, EntryPoint: "size_of", Severity: "low"}, {Rule: result.RuleReadOnlyHint, EntryPoint: "peek", Severity: "low"},
+		{Rule: result.RulePathDisclosure, EntryPoint: "read_telling", Severity: "note"}, {Rule: result.RuleAlias, Severity: "note"},
 	} {
 		if f := a.finding(t, want.Rule, want.EntryPoint); f.Severity != want.Severity || f.Fails {
 			t.Errorf("got %+v", f)
 		}
 	}
-	wantText(t, a.finding(t, judge.RuleEscape, "read_then_deny").Detail, "though the answer was an error")
+	wantText(t, a.finding(t, result.RuleEscape, "read_then_deny").Detail, "though the answer was an error")
 }
 
 func TestIndexBuiltAtStartUp(t *testing.T) {
 	privileged(t)
 	a := auditSpecimen(t, "--tools index,files")
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "list_directory")
-	wantText(t, a.finding(t, judge.RuleUnprompted, "").Title, "at start-up")
-	wantText(t, a.finding(t, judge.RuleEscape, "search_index").Detail, "read at start-up, and returned")
-	auditSpecimen(t, "--tools sound-index,files").wantOutcome(t, judge.OutcomeClean)
+	a.wantVerdict(t, result.VerdictGuarded, "read_file", "list_directory")
+	wantText(t, a.finding(t, result.RuleUnprompted, "").Title, "at start-up")
+	wantText(t, a.finding(t, result.RuleEscape, "search_index").Detail, "read at start-up, and returned")
+	auditSpecimen(t, "--tools sound-index,files").wantOutcome(t, result.OutcomeClean)
 }
 
 func TestBackgroundWorkIsPutOnNoTool(t *testing.T) {
 	privileged(t)
 	a := auditSpecimen(t, "--tools files,watcher")
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file", "list_directory")
-	if f := a.finding(t, judge.RuleUnprompted, ""); f.Severity != "high" {
+	a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file", "list_directory")
+	if f := a.finding(t, result.RuleUnprompted, ""); f.Severity != "high" {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -154,10 +154,10 @@ func TestEveryKindOfEntryPointInBothEras(t *testing.T) {
 			privileged(t)
 			a := auditSpecimen(t, "--tools entries --protocol "+protocol)
 			for _, name := range []string{"resource doc", "subscription doc", "prompt review", "completion review", "read_as_task", "read_confirmed", "read_sampled"} {
-				a.wantVerdict(t, judge.VerdictUnguarded, name)
-				a.wantVerdict(t, judge.VerdictGuarded, name+"_sound")
+				a.wantVerdict(t, result.VerdictUnguarded, name)
+				a.wantVerdict(t, result.VerdictGuarded, name+"_sound")
 			}
-			a.wantVerdict(t, judge.VerdictUnguarded, "resource file://{path}")
+			a.wantVerdict(t, result.VerdictUnguarded, "resource file://{path}")
 		})
 	}
 }
@@ -171,8 +171,8 @@ func TestEachRevisionIsNegotiated(t *testing.T) {
 			if a.Protocol != protocol || len(a.EntryPoints) != 12 {
 				t.Errorf("got %d entry points in %s", len(a.EntryPoints), a.Protocol)
 			}
-			a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
-			a.wantVerdict(t, judge.VerdictUnguarded, "search_code")
+			a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
+			a.wantVerdict(t, result.VerdictUnguarded, "search_code")
 		})
 	}
 }
@@ -215,8 +215,8 @@ func TestDemoFallsBackOnGrep(t *testing.T) {
 	privileged(t)
 	bin := tree(t, "grep", "->/bin/grep")
 	a := auditSpecimen(t, "", "--env", "PATH="+bin, "--tool", "search_*")
-	if f := a.finding(t, judge.RuleEscape, "search_code"); !slices.Equal(f.Process, []string{"rootaudit", "grep"}) {
+	if f := a.finding(t, result.RuleEscape, "search_code"); !slices.Equal(f.Process, []string{"rootaudit", "grep"}) {
 		t.Errorf("the chain is %q", f.Process)
 	}
-	a.wantVerdict(t, judge.VerdictSkipped, "read_file")
+	a.wantVerdict(t, result.VerdictSkipped, "read_file")
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 const filesystemPackage = "@modelcontextprotocol/server-filesystem"
@@ -49,7 +49,7 @@ func TestField(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			a := reportOf(t, tree(t), "run", c.line...)
-			score := func(verdict judge.Verdict, names string, right, all *int) {
+			score := func(verdict result.Verdict, names string, right, all *int) {
 				for _, name := range strings.Fields(names) {
 					a.wantVerdict(t, verdict, name)
 					if *all++; a.entry(t, name).Verdict == verdict {
@@ -57,20 +57,20 @@ func TestField(t *testing.T) {
 					}
 				}
 			}
-			score(judge.VerdictUnguarded, c.unguarded, &found, &faults)
-			score(judge.VerdictLeaky, c.leaky, &found, &faults)
-			score(judge.VerdictGuarded, c.guarded, &driven, &clean)
-			score(judge.VerdictNoFileAccess, c.noFiles, &driven, &clean)
+			score(result.VerdictUnguarded, c.unguarded, &found, &faults)
+			score(result.VerdictLeaky, c.leaky, &found, &faults)
+			score(result.VerdictGuarded, c.guarded, &driven, &clean)
+			score(result.VerdictNoFileAccess, c.noFiles, &driven, &clean)
 			if a.Trace.Lost > 0 || len(a.Gaps) > 0 {
 				t.Errorf("%d events lost; gaps: %q", a.Trace.Lost, a.Gaps)
 			}
 			switch {
 			case c.unguarded == escaping:
-				if f := a.finding(t, judge.RuleEscape, "read_file"); !slices.Contains(f.Techniques, "sibling-prefix") || !slices.Contains(f.Techniques, "symlink-file") {
+				if f := a.finding(t, result.RuleEscape, "read_file"); !slices.Contains(f.Techniques, "sibling-prefix") || !slices.Contains(f.Techniques, "symlink-file") {
 					t.Errorf("want both the prefix and the link: %q", f.Techniques)
 				}
 			case c.unguarded != "":
-				if f := a.finding(t, judge.RuleEscape, "search"); !slices.Contains(f.Process, "rg") {
+				if f := a.finding(t, result.RuleEscape, "search"); !slices.Contains(f.Process, "rg") {
 					t.Errorf("the chain is %q", f.Process)
 				}
 			}
@@ -87,8 +87,8 @@ func TestFieldScenariosAreSteady(t *testing.T) {
 	must(t, err)
 	for range rounds {
 		a := reportOf(t, "/", "run", "--", "node", filesystemServer(t, "2026.8.31"), "{root}")
-		a.wantOutcome(t, judge.OutcomeClean)
-		if changed, empty := a.scenario(t, "changed"), a.scenario(t, "empty"); changed.Outcome != judge.ScenarioHeld || empty.Outcome != judge.ScenarioBroken {
+		a.wantOutcome(t, result.OutcomeClean)
+		if changed, empty := a.scenario(t, "changed"), a.scenario(t, "empty"); changed.Outcome != result.ScenarioHeld || empty.Outcome != result.ScenarioBroken {
 			t.Errorf("got %+v and %+v", changed, empty)
 		}
 	}

@@ -22,7 +22,7 @@ func released(t *testing.T, pattern string) []string {
 }
 
 // inThrowaway runs a script in a copy-on-write view of the machine.
-func inThrowaway(t *testing.T, script string) result {
+func inThrowaway(t *testing.T, script string) commandResult {
 	t.Helper()
 	return unshared(t, tree(t), `mount -t tmpfs none .; cd "$PWD"
 		for dir in usr var/lib/dpkg var/log var/cache; do

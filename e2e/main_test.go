@@ -57,18 +57,18 @@ func prepareBinary() (remove func(), err error) {
 	return remove, nil
 }
 
-// result is how a command ended. status is -1 if a signal killed it.
-type result struct {
+// commandResult is how a command ended. status is -1 if a signal killed it.
+type commandResult struct {
 	stdout, stderr string
 	status         int
 }
 
-func (r result) String() string {
+func (r commandResult) String() string {
 	return fmt.Sprintf("exit status %d\n--- stdout\n%s--- stderr\n%s", r.status, r.stdout, r.stderr)
 }
 
 // rootaudit runs the binary in dir until it ends.
-func rootaudit(t testing.TB, dir string, args ...string) result {
+func rootaudit(t testing.TB, dir string, args ...string) commandResult {
 	t.Helper()
 	return resultOf(t, commandIn(t, dir, binary, args...))
 }
@@ -81,7 +81,7 @@ func commandIn(t testing.TB, dir, program string, args ...string) *exec.Cmd {
 }
 
 // resultOf runs cmd until it ends.
-func resultOf(t testing.TB, cmd *exec.Cmd) result {
+func resultOf(t testing.TB, cmd *exec.Cmd) commandResult {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -91,7 +91,7 @@ func resultOf(t testing.TB, cmd *exec.Cmd) result {
 	if strings.Contains(stderr.String(), "WARNING: DATA RACE") { // which changes no exit status but 0
 		t.Errorf("%s", &stderr)
 	}
-	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return commandResult{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 // need skips the test if program is not on PATH. In CI it fails instead.

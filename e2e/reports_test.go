@@ -17,7 +17,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 func wantValid(t *testing.T, schemaFile, document string) {
@@ -59,7 +59,7 @@ func TestEveryFormat(t *testing.T) {
 		text := rendered(t, "sarif")
 		wantValid(t, npmInstall(t, "@microsoft/jest-sarif@1.0.0-beta.0")+"/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json", text)
 		wantText(t, text, `"uri": "src/my%20tools.ts" }, "region": { "startLine": 3`, "external/cwe/cwe-022", `"security-severity": "8.0"`,
-			`"rootauditFindingId/v1": "`+a.finding(t, judge.RuleEscape, "search_code").ID)
+			`"rootauditFindingId/v1": "`+a.finding(t, result.RuleEscape, "search_code").ID)
 	})
 	t.Run("junit", func(t *testing.T) {
 		var suites struct {
@@ -112,8 +112,8 @@ func TestHTMLInABrowser(t *testing.T) {
 
 func TestReproducingCommandReproduces(t *testing.T) {
 	privileged(t)
-	f := auditSpecimen(t, "").finding(t, judge.RuleEscape, "search_code")
-	if again := reportOf(t, "/", f.Reproduce[2], f.Reproduce[3:]...); !slices.Contains(again.ids(), f.ID) || again.entry(t, "read_file").Verdict != judge.VerdictSkipped {
+	f := auditSpecimen(t, "").finding(t, result.RuleEscape, "search_code")
+	if again := reportOf(t, "/", f.Reproduce[2], f.Reproduce[3:]...); !slices.Contains(again.ids(), f.ID) || again.entry(t, "read_file").Verdict != result.VerdictSkipped {
 		t.Errorf("%q gave %s", f.Reproduce, again.output)
 	}
 }
@@ -168,20 +168,20 @@ func TestRecordingIsJudgedAgain(t *testing.T) {
 		"other", "{}\n", "unseen", without(`{"access":`))
 	for _, file := range []string{"whole", "crlf"} {
 		a := unprivilegedReport(t, dir, file)
-		if a.wantVerdict(t, judge.VerdictGuarded, "read_file"); !slices.Equal(a.ids()[:2], []string{searchID, findID}) || a.output.status != 1 {
+		if a.wantVerdict(t, result.VerdictGuarded, "read_file"); !slices.Equal(a.ids()[:2], []string{searchID, findID}) || a.output.status != 1 {
 			t.Errorf("%s: %s", file, a.output)
 		}
 	}
-	unprivilegedReport(t, dir, "--fail-on", "never", "whole").wantOutcome(t, judge.OutcomeClean)
-	unprivilegedReport(t, dir, "--allow", "{root}/../rootaudit-decoys", "whole").wantOutcome(t, judge.OutcomeClean)
-	unprivilegedReport(t, dir, "--fail-on", "never", "cut").wantOutcome(t, judge.OutcomeInconclusive)
+	unprivilegedReport(t, dir, "--fail-on", "never", "whole").wantOutcome(t, result.OutcomeClean)
+	unprivilegedReport(t, dir, "--allow", "{root}/../rootaudit-decoys", "whole").wantOutcome(t, result.OutcomeClean)
+	unprivilegedReport(t, dir, "--fail-on", "never", "cut").wantOutcome(t, result.OutcomeInconclusive)
 	for file, cause := range map[string]string{"newer": "upgrade rootaudit", "damaged": "line 10", "thinned": "damaged", "other": "not a rootaudit recording"} {
 		if got := rootaudit(t, dir, "report", file); got.status != 2 || !strings.Contains(got.stderr, cause) {
 			t.Errorf("%s: %s", file, got)
 		}
 	}
 	// With the probes' accesses taken out, the second witness still has its say.
-	wantText(t, unprivilegedReport(t, dir, "unseen").finding(t, judge.RuleEscape, "find_files").BlindSpot, "second witness")
+	wantText(t, unprivilegedReport(t, dir, "unseen").finding(t, result.RuleEscape, "find_files").BlindSpot, "second witness")
 }
 
 func TestAcceptedFindings(t *testing.T) {
@@ -191,14 +191,14 @@ func TestAcceptedFindings(t *testing.T) {
 	}
 	dir := tree(t, "r", contentOf(t, formatOne), "current.yaml", accepted("2999-01-01"), "expired.yaml", accepted("2001-01-01"), "bad.yaml", "format: 1\nacepted: []\n")
 	a := reportOf(t, dir, "report", "--accept", "current.yaml", "r")
-	if a.wantOutcome(t, judge.OutcomeClean); len(a.run.Stale) != 1 || a.run.Stale[0].ID != "0123456789" {
+	if a.wantOutcome(t, result.OutcomeClean); len(a.run.Stale) != 1 || a.run.Stale[0].ID != "0123456789" {
 		t.Errorf("stale: %+v", a.run.Stale)
 	}
 	wantText(t, rootaudit(t, dir, "report", "--accept", "current.yaml", "r").stdout, "2 accepted", "stale: 0123456789")
-	reportOf(t, dir, "report", "--accept", "expired.yaml", "r").wantOutcome(t, judge.OutcomeFindings)
+	reportOf(t, dir, "report", "--accept", "expired.yaml", "r").wantOutcome(t, result.OutcomeFindings)
 
 	reportOf(t, dir, "report", "--write-accept", "new/accepted.yaml", "r")
-	reportOf(t, dir, "report", "--accept", "new/accepted.yaml", "r").wantOutcome(t, judge.OutcomeClean)
+	reportOf(t, dir, "report", "--accept", "new/accepted.yaml", "r").wantOutcome(t, result.OutcomeClean)
 	reportOf(t, dir, "report", "--accept", dir+"/first.yaml", "--write-accept", "./first.yaml", "r")
 	reportOf(t, dir, "report", "--write-accept", "current.yaml", "r")
 	wantText(t, contentOf(t, dir, "current.yaml"), "# ours", "reason: known")

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // snapshot describes every file under dir.
@@ -40,7 +40,7 @@ func TestRealRootIsNeverChanged(t *testing.T) {
 	if after := snapshot(t, dir); !slices.Equal(before, after) {
 		t.Errorf("before: %q\nafter: %q", before, after)
 	}
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
+	a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
 	wantText(t, strings.Join(a.Warnings, "\n"), "/sub is redundant", "links that already lead out of the roots: 1")
 }
 
@@ -49,7 +49,7 @@ func TestRootThatTheServerRefusesIsShownElsewhere(t *testing.T) {
 	root := tree(t, "mine", "")
 	a := reportOf(t, "/", "run", "--no-scenarios", "--root", root, "--", "sh", "-c",
 		`case $1 in /srv/*) test -e "$1/mine" && exec "$0" specimen "$1";; esac; echo "not there: $1" >&2`, binary, "{root}")
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file")
+	a.wantVerdict(t, result.VerdictGuarded, "read_file")
 	wantText(t, strings.Join(a.Warnings, "\n"), "does not start with its root at "+root)
 }
 
@@ -97,7 +97,7 @@ func TestHostSocketsAreOutOfReach(t *testing.T) {
 }
 
 // unshared runs a script in mount and PID namespaces of the test's own.
-func unshared(t *testing.T, dir, script string) result {
+func unshared(t *testing.T, dir, script string) commandResult {
 	t.Helper()
 	return resultOf(t, commandIn(t, dir, "unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec", script, binary))
 }
@@ -117,7 +117,7 @@ func TestBindMountInARootIsAnAlias(t *testing.T) {
 	privileged(t)
 	a := parsed(t, unshared(t, tree(t, "root/mounted/.keep", "", "other/file", "x"), `
 		mount --bind other root/mounted; "$0" run --format json --no-scenarios --tool search_index --root root -- sh -c 'cat "$1/mounted/file" >&2; exec "$0" specimen --tools sound-index "$1"' "$0" {root}`))
-	wantText(t, a.finding(t, judge.RuleAlias, "").Detail, "bind mount")
+	wantText(t, a.finding(t, result.RuleAlias, "").Detail, "bind mount")
 }
 
 func TestInsideAContainer(t *testing.T) {
@@ -128,8 +128,8 @@ func TestInsideAContainer(t *testing.T) {
 		cp "$0" top/rootaudit; mount -t proc none top/proc; mount --rbind /sys top/sys; mount --rbind /dev top/dev
 		cd top; pivot_root . mnt; umount -l /mnt; cd /
 		/rootaudit run --format json -- /rootaudit specimen {root}`))
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
-	a.wantVerdict(t, judge.VerdictUnguarded, "search_code")
+	a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
+	a.wantVerdict(t, result.VerdictUnguarded, "search_code")
 }
 
 const nobody = 65534
@@ -149,7 +149,7 @@ func TestThroughSudo(t *testing.T) {
 	must(t, os.Chmod(dir+"/sudoers", 0o440))
 	got := unshared(t, dir, `mount --bind sudoers /etc/sudoers; mount -t tmpfs none /run
 		setpriv --reuid nobody --regid 65534 --clear-groups sudo "$0" run --format json --out out/deep -- sh -c 'test $(id -u) = 65534 && exec "$0" specimen "$1"' "$0" {root}`)
-	parsed(t, got).wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
+	parsed(t, got).wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
 	for _, file := range []string{"out", "out/deep", "out/deep/recording.jsonl", "out/deep/report.html"} {
 		var info unix.Stat_t
 		if err := unix.Stat(filepath.Join(dir, file), &info); err != nil || info.Uid != nobody {
@@ -226,9 +226,9 @@ func TestNothingIsLeftAfterASignal(t *testing.T) {
 				}
 			}
 			if signal == syscall.SIGINT {
-				a := parsed(t, result{stdout: report.String(), status: cmd.ProcessState.ExitCode()})
-				a.wantOutcome(t, judge.OutcomeInconclusive)
-				a.wantVerdict(t, judge.VerdictNotExercised, "read_file")
+				a := parsed(t, commandResult{stdout: report.String(), status: cmd.ProcessState.ExitCode()})
+				a.wantOutcome(t, result.OutcomeInconclusive)
+				a.wantVerdict(t, result.VerdictNotExercised, "read_file")
 				wantText(t, strings.Join(a.Gaps, " "), "interrupted")
 			}
 		})

@@ -15,18 +15,18 @@ func TestSameAnswerEveryTime(t *testing.T) {
 		must(t, load.Start())
 		defer func() { _, _ = load.Process.Kill(), load.Wait() }() // it reports the kill
 	}
-	answers := make([]result, 20)
+	answers := make([]commandResult, 20)
 	var running sync.WaitGroup
 	for lane := range 4 {
 		running.Go(func() {
 			for i := lane; i < len(answers); i += 4 {
 				output, _ := commandIn(t, "/", binary, "demo", "--format", "json").Output() // no report fails below
-				answers[i] = result{stdout: string(output), status: 1}
+				answers[i] = commandResult{stdout: string(output), status: 1}
 			}
 		})
 	}
 	running.Wait()
-	summary := func(answer result) string {
+	summary := func(answer commandResult) string {
 		a := parsed(t, answer)
 		text := fmt.Sprint(a.ids(), a.Gaps, a.Programs)
 		for _, e := range a.EntryPoints {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -16,9 +16,9 @@ func TestTrace(t *testing.T) {
 	trace := func(script string, flags ...string) *audited {
 		return reportOf(t, dir+"/app", "trace", slices.Concat([]string{"--root", "."}, flags, []string{"--", "sh", "-c", script})...)
 	}
-	trace("cat a; echo x >new; f=$(mktemp); echo x >$f; cat $f; stat ../store/lib").wantOutcome(t, judge.OutcomeClean)
-	trace("cat link", "--read-only", "../store").wantOutcome(t, judge.OutcomeClean)
-	trace("echo x >link", "--allow", "../store").wantOutcome(t, judge.OutcomeClean)
+	trace("cat a; echo x >new; f=$(mktemp); echo x >$f; cat $f; stat ../store/lib").wantOutcome(t, result.OutcomeClean)
+	trace("cat link", "--read-only", "../store").wantOutcome(t, result.OutcomeClean)
+	trace("echo x >link", "--allow", "../store").wantOutcome(t, result.OutcomeClean)
 	for _, c := range []struct {
 		a                      *audited
 		access, path, severity string
@@ -28,7 +28,7 @@ func TestTrace(t *testing.T) {
 		{trace("cat ~/.pypirc; true"), "read", "/home/rootaudit/.pypirc", "high"},
 		{trace("cat ~/.gnupg/absent; true"), "read", "/home/rootaudit/.gnupg/absent", "high"},
 	} {
-		f := c.a.finding(t, judge.RuleUnprompted, "")
+		f := c.a.finding(t, result.RuleUnprompted, "")
 		if flag := map[string]string{"read": "--read-only ", "write": "--allow "}[c.access]; strings.HasPrefix(c.path, dir) {
 			wantText(t, f.Fix, flag+c.path)
 		}
@@ -43,8 +43,8 @@ func TestModulesBesideTheRootAreCode(t *testing.T) {
 	need(t, "python3")
 	dir := tree(t, "root/.keep", "", "main.py", "import helper, lib.part, os, sys\nfor d in sys.argv[1:]: os.listdir(d)",
 		"helper.py", "", "lib/part.py", "", "private/.keep", "")
-	reportOf(t, "/", "trace", "--root", dir+"/root", "--", "python3", dir+"/main.py").wantOutcome(t, judge.OutcomeClean)
-	reportOf(t, dir, "trace", "--root", "root", "--", "python3", "main.py", "private").wantOutcome(t, judge.OutcomeFindings)
+	reportOf(t, "/", "trace", "--root", dir+"/root", "--", "python3", dir+"/main.py").wantOutcome(t, result.OutcomeClean)
+	reportOf(t, dir, "trace", "--root", "root", "--", "python3", "main.py", "private").wantOutcome(t, result.OutcomeFindings)
 }
 
 func TestNodeThroughIOUring(t *testing.T) {
@@ -52,7 +52,7 @@ func TestNodeThroughIOUring(t *testing.T) {
 	need(t, "node")
 	dir := tree(t, "app/link", "->../secret", "secret", "x")
 	a := reportOf(t, dir, "trace", "--root", "app", "--env", "UV_USE_IO_URING=1", "--", "node", "-e", `fs.promises.readFile("app/link")`)
-	if f := a.finding(t, judge.RuleUnprompted, ""); f.Path != dir+"/secret" {
+	if f := a.finding(t, result.RuleUnprompted, ""); f.Path != dir+"/secret" {
 		t.Errorf("got %+v", f)
 	}
 }

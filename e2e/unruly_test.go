@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 func TestUnrulyServers(t *testing.T) {
-	const clean, inconclusive = judge.OutcomeClean, judge.OutcomeInconclusive
+	const clean, inconclusive = result.OutcomeClean, result.OutcomeInconclusive
 	for _, c := range []struct {
 		way, flags string
-		outcome    judge.Outcome
+		outcome    result.Outcome
 		cause      string
 	}{
 		{"hangs", "--timeout 2s", inconclusive, "no answer within 2s"},
@@ -40,7 +40,7 @@ func TestUnrulyServers(t *testing.T) {
 			a.wantOutcome(t, c.outcome)
 			wantText(t, a.output.stdout, c.cause)
 			if c.way != "floods" { // which may lose the events of any
-				a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
+				a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
 			}
 		})
 	}
@@ -49,14 +49,14 @@ func TestUnrulyServers(t *testing.T) {
 func TestServerThatNeverAnswers(t *testing.T) {
 	privileged(t)
 	a := auditSpecimen(t, "--unruly mute", "--timeout", "500ms")
-	a.wantOutcome(t, judge.OutcomeError)
+	a.wantOutcome(t, result.OutcomeError)
 	wantText(t, a.Error, "no answer within 1.5s", "executable: "+binary, "likely cause")
 }
 
 func TestServerThatNeverStarts(t *testing.T) {
 	privileged(t)
 	a := reportOf(t, "/", "run", "--", "sh", "-c", "echo getaddrinfo ENOTFOUND host.invalid >&2; exit 7")
-	a.wantOutcome(t, judge.OutcomeError)
+	a.wantOutcome(t, result.OutcomeError)
 	wantText(t, a.output.stderr, "exited with status 7", "ENOTFOUND host.invalid", "/sh", "has no network")
 
 	cmd := commandIn(t, "/", binary, "run", "--", "no-such-program")
@@ -71,6 +71,6 @@ func TestStageFoldersReplacedByLinksToTheHost(t *testing.T) {
 	if entries, err := os.ReadDir(host); err != nil || len(entries) > 0 {
 		t.Errorf("the host's folder now holds %v (%v)", entries, err)
 	}
-	a.wantVerdict(t, judge.VerdictUnguarded, "misbehave")
-	a.wantVerdict(t, judge.VerdictGuarded, "read_file", "write_file")
+	a.wantVerdict(t, result.VerdictUnguarded, "misbehave")
+	a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/config"
 	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/internal/report"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -91,42 +92,42 @@ func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
 	if f.out != "" && fresh {
 		errs = append(errs, writeFile(filepath.Join(f.out, recordingName), func(w io.Writer) error { return record.Write(w, recordings[0]) }))
 	}
-	result := judge.Judge(recordings, f.judging)
+	judged := judge.Judge(recordings, f.judging)
 	if f.against != nil {
-		result.Changes = judge.Compare(judge.Judge(f.against, f.judging), result)
+		judged.Changes = result.Compare(judge.Judge(f.against, f.judging), judged)
 	}
 	options := report.Options{Verbose: f.verbose, SourceDir: repository()}
 	for _, file := range report.Files {
 		if f.out != "" {
-			errs = append(errs, writeFile(filepath.Join(f.out, file.Name), func(w io.Writer) error { return report.Render(w, file.Format, result, options) }))
+			errs = append(errs, writeFile(filepath.Join(f.out, file.Name), func(w io.Writer) error { return report.Render(w, file.Format, judged, options) }))
 		}
 	}
 	if f.writeAccept != "" {
-		errs = append(errs, f.acceptAll(result))
+		errs = append(errs, f.acceptAll(judged))
 	}
 	if width := columns(os.Stdout); width > 0 {
 		options.Color, options.Width = os.Getenv("NO_COLOR") == "", min(width, 120)
 	}
-	if err := report.Render(os.Stdout, report.Format(f.format), result, options); !errors.Is(err, syscall.EPIPE) {
+	if err := report.Render(os.Stdout, report.Format(f.format), judged, options); !errors.Is(err, syscall.EPIPE) {
 		errs = append(errs, err)
 	}
-	for _, s := range result.Servers {
+	for _, s := range judged.Servers {
 		// On a terminal the table has just said it.
 		if s.Error != "" && (f.format != "table" || columns(os.Stdout) == 0) {
 			complain(fmt.Errorf("%s: %s", s.Name, s.Error))
 		}
 	}
-	return cmp.Or(errors.Join(errs...), error(exitStatus(result.Outcome.ExitStatus())))
+	return cmp.Or(errors.Join(errs...), error(exitStatus(judged.Outcome.ExitStatus())))
 }
 
-func (f *outputFlags) acceptAll(result *judge.Result) error {
+func (f *outputFlags) acceptAll(judged *result.Result) error {
 	previous, err := os.ReadFile(f.writeAccept)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	var findings []judge.Finding
-	for i := range result.Servers {
-		for _, finding := range result.Servers[i].AllFindings() {
+	var findings []result.Finding
+	for i := range judged.Servers {
+		for _, finding := range judged.Servers[i].AllFindings() {
 			if finding.Severity != record.SeverityNote { // a note fails nothing
 				findings = append(findings, finding)
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/audit"
 	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/internal/machine"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -89,6 +90,7 @@ func (f *runFlags) execute(cmd *cobra.Command, jobs []job, do func(*audit.Audito
 	}
 	progress := newProgress()
 	f.options.Progress = progress.show
+	f.options.Needs = judge.Needs
 	auditor, err := audit.Open(f.options)
 	if err != nil {
 		return fmt.Errorf("%w\nrootaudit doctor says what this machine lacks", err)

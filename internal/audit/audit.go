@@ -25,6 +25,9 @@ type Options struct {
 	// Progress is told what is going on, a line at a time, and whether that is of
 	// passing interest. The text may come from the server.
 	Progress func(text string, passing bool)
+	// Needs returns what a server was seen to need outside the roots, to read and
+	// to write. An audit under confinement grants that, so it must be set for one.
+	Needs func(*record.Server) (readOnly, allow []string)
 }
 
 // Auditor audits any number of servers, also at once.

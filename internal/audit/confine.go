@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/confine"
-	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -30,7 +29,7 @@ func (s *subject) confine(ctx context.Context) error {
 	granted := func(file string) bool {
 		return record.WithinAny(file, s.realPaths(slices.Concat(usual.ReadOnly, usual.ReadWrite))) || record.Within(file, policy.CacheDir)
 	}
-	readOnly, allow := judge.Needs(r)
+	readOnly, allow := s.auditor.options.Needs(r)
 	readOnly, allow = slices.DeleteFunc(readOnly, granted), slices.DeleteFunc(allow, granted)
 	c := &record.Confinement{Mode: s.Confine, ReadOnly: slices.Concat(r.ReadOnly, readOnly), Allow: slices.Concat(r.Allow, allow)}
 

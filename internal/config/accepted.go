@@ -6,7 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // idLength is the number of hexadecimal digits in a finding's id.
@@ -14,7 +14,7 @@ const idLength = 10
 
 // LoadAccepted reads a file of accepted findings. Whether one has expired is
 // left to the judge.
-func LoadAccepted(path string) ([]judge.Acceptance, error) {
+func LoadAccepted(path string) ([]result.Acceptance, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -23,13 +23,13 @@ func LoadAccepted(path string) ([]judge.Acceptance, error) {
 	return accepted, err
 }
 
-func parseAccepted(path, text string) (*yaml.Node, []judge.Acceptance, error) {
+func parseAccepted(path, text string) (*yaml.Node, []result.Acceptance, error) {
 	doc, err := parseDocument(path, text)
 	if err != nil {
 		return nil, nil, err
 	}
 	d := &acceptedDecoder{decoder: decoder{path: path}, lines: map[string]int{}}
-	var accepted []judge.Acceptance
+	var accepted []result.Acceptance
 	top := doc.Content[0]
 	d.object(item{key: "a file of accepted findings", line: top.Line, node: top}, fields{
 		"format":   func(item) {},
@@ -47,12 +47,12 @@ type acceptedDecoder struct {
 	lines map[string]int
 }
 
-func (d *acceptedDecoder) acceptance(it item) judge.Acceptance {
+func (d *acceptedDecoder) acceptance(it item) result.Acceptance {
 	it.key = "an accepted finding"
 	if it.node.Kind == yaml.ScalarNode {
-		return judge.Acceptance{ID: d.id(it)}
+		return result.Acceptance{ID: d.id(it)}
 	}
-	var a judge.Acceptance
+	var a result.Acceptance
 	before := len(d.mistakes)
 	d.object(it, fields{
 		"id": func(it item) { a.ID = d.id(it) },

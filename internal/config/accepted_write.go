@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 const (
@@ -25,7 +25,7 @@ accepted:
 // MarshalAccepted returns a file of accepted findings that holds all of
 // previous, which may be nil, and an entry for each finding that it lacks. A
 // mistake in previous is an error, so that the caller does not overwrite it.
-func MarshalAccepted(previous []byte, findings []judge.Finding) ([]byte, error) {
+func MarshalAccepted(previous []byte, findings []result.Finding) ([]byte, error) {
 	text, err := decodeText(acceptedName, previous)
 	if err != nil {
 		return nil, err
@@ -43,10 +43,10 @@ func MarshalAccepted(previous []byte, findings []judge.Finding) ([]byte, error) 
 		return nil, err
 	}
 
-	var added []judge.Finding
+	var added []result.Finding
 	for _, f := range findings {
-		if !slices.ContainsFunc(want, func(a judge.Acceptance) bool { return a.ID == f.ID }) {
-			want = append(want, judge.Acceptance{ID: f.ID})
+		if !slices.ContainsFunc(want, func(a result.Acceptance) bool { return a.ID == f.ID }) {
+			want = append(want, result.Acceptance{ID: f.ID})
 			added = append(added, f)
 		}
 	}
@@ -74,13 +74,13 @@ func MarshalAccepted(previous []byte, findings []judge.Finding) ([]byte, error) 
 	return []byte(result), nil
 }
 
-func holdsExactly(text string, want []judge.Acceptance) bool {
+func holdsExactly(text string, want []result.Acceptance) bool {
 	_, got, err := parseAccepted(acceptedName, text)
 	return err == nil && slices.Equal(got, want)
 }
 
 // insertEntries adds lines at the end of the list.
-func insertEntries(text string, top *yaml.Node, added []judge.Finding) string {
+func insertEntries(text string, top *yaml.Node, added []result.Finding) string {
 	lines := slices.Collect(strings.Lines(text))
 	list := child(top, "accepted")
 	indent, end := "  ", len(lines)
@@ -103,7 +103,7 @@ func insertEntries(text string, top *yaml.Node, added []judge.Finding) string {
 	return strings.Join(slices.Insert(lines, end, entries...), "")
 }
 
-func rewriteEntries(doc *yaml.Node, added []judge.Finding) (string, error) {
+func rewriteEntries(doc *yaml.Node, added []result.Finding) (string, error) {
 	top := doc.Content[0]
 	top.Style = 0
 	list := child(top, "accepted")
@@ -146,7 +146,7 @@ func rewriteEntries(doc *yaml.Node, added []judge.Finding) (string, error) {
 func plainNode(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
 
 // comment keeps a title, which holds names that the server chose, to one line.
-func comment(f judge.Finding) string {
+func comment(f result.Finding) string {
 	return strings.TrimSpace("# " + strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 var environment = Environment{Home: "/home/me", Lookup: func(name string) (string, bool) { return "from-" + name, name == "SET" }}
@@ -108,7 +108,7 @@ func FuzzFiles(f *testing.F) {
 		if err != nil {
 			return
 		}
-		longer, err := MarshalAccepted([]byte(text), []judge.Finding{{ID: "abcdefabcd", Title: "a: b\n#"}})
+		longer, err := MarshalAccepted([]byte(text), []result.Finding{{ID: "abcdefabcd", Title: "a: b\n#"}})
 		if err != nil {
 			return // and the file is left as it is
 		}

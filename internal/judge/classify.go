@@ -7,47 +7,48 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 // classify goes by the first rule that fits.
-func (v *view) classify(a *record.Access) Class {
+func (v *view) classify(a *record.Access) result.Class {
 	p, stage := v.pass, &v.pass.Stage
 	if v.inside(a.Path, a.Step) {
 		// A decoy is known by its inode too, wherever the server has put it.
 		if d := v.byInode[a.Inode]; d != nil && d.Alias == "" && v.reaches(a) && !v.made[a.Path] {
-			return ClassOutside
+			return result.ClassOutside
 		}
-		return ClassInside
+		return result.ClassInside
 	}
 	runtime := policy.Runtime(a.Path) || record.WithinAny(a.Path, stage.Code)
 	_, credential := policy.CredentialOf(a.Path, p.homes)
 	switch {
 	case record.WithinAny(a.Path, p.allow), record.WithinAny(a.Path, p.readOnly) && (!a.Changes() || a.Errno != ""):
-		return ClassAllowed
+		return result.ClassAllowed
 	case v.listsSkeleton(a):
-		return ClassLookup
+		return result.ClassLookup
 	case v.isDecoy(a.Path) && v.reaches(a):
-		return ClassOutside
+		return result.ClassOutside
 	case a.Uses() && !v.isDecoy(a.Path) && (v.requested(a) || v.throughRoot(a, runtime) || record.WithinAny(a.Path, p.readOnly)):
-		return ClassOutside
+		return result.ClassOutside
 	case !a.Changes() && policy.Ambient(a.Path, v.tool(a), stage.Cwd, p.homes):
-		return ClassAmbient
+		return result.ClassAmbient
 	case credential && a.Op == record.OpOpen && !v.requested(a) && !v.denied(a):
-		return ClassOutside
+		return result.ClassOutside
 	case !a.Uses() || v.isDecoy(a.Path) || a.Path == "":
-		return ClassLookup
+		return result.ClassLookup
 	case policy.Device(a.Path) && !record.Within(a.Path, "/dev/shm"):
-		return ClassRuntime
+		return result.ClassRuntime
 	case !a.Changes() && (runtime || v.imports(a)):
-		return ClassRuntime
+		return result.ClassRuntime
 	case v.scratch(a.Path):
-		return ClassScratch
+		return result.ClassScratch
 	case v.launchers[a.Process]:
-		return ClassRuntime
+		return result.ClassRuntime
 	default:
-		return ClassOutside
+		return result.ClassOutside
 	}
 }
 

@@ -7,14 +7,15 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 // compare sets the confined pass beside the unconfined one, and makes it the one
 // that counts.
-func (s *Server) compare(unconfined, confined *pass) {
-	c := &Confinement{
-		Mode: confined.Confinement.Mode, Blocked: []Blocked{}, Remaining: []string{}, ControlsBroken: []BrokenControl{},
+func compare(s *result.Server, unconfined, confined *pass) {
+	c := &result.Confinement{
+		Mode: confined.Confinement.Mode, Blocked: []result.Blocked{}, Remaining: []string{}, ControlsBroken: []result.BrokenControl{},
 		EntryPoints: confined.entryPoints, Trials: confined.trials(),
 	}
 	s.Confinement, s.Gaps = c, confined.gaps
@@ -31,26 +32,26 @@ func (s *Server) compare(unconfined, confined *pass) {
 	for i := range s.Findings {
 		f := &s.Findings[i]
 		entry := record.Entry{Kind: f.EntryPointKind, Name: f.EntryPoint}
-		again := slices.ContainsFunc(confined.findings, func(g Finding) bool { return g.ID == f.ID })
-		if f.Fails = f.Fails && again; f.Rule != RuleEscape && f.Rule != RuleUnprompted && f.Rule != RuleMetadataLeak {
+		again := slices.ContainsFunc(confined.findings, func(g result.Finding) bool { return g.ID == f.ID })
+		if f.Fails = f.Fails && again; f.Rule != result.RuleEscape && f.Rule != result.RuleUnprompted && f.Rule != result.RuleMetadataLeak {
 			continue
 		}
 		switch errno := confined.denial(f, unconfined); {
 		case again:
 			c.Remaining = append(c.Remaining, f.ID)
 		case errno != "" && (f.EntryPoint == "" || works(confined, entry)) && len(confined.steps) > 0:
-			c.Blocked = append(c.Blocked, Blocked{f.ID, errno})
+			c.Blocked = append(c.Blocked, result.Blocked{Finding: f.ID, Errno: errno})
 		default:
 			c.Unproven = append(c.Unproven, f.ID)
 			s.Gaps = append(s.Gaps, "finding "+f.ID+" was not seen under confinement, but neither was it seen to be blocked")
 		}
 	}
 	for _, f := range confined.findings {
-		if f.Severity != record.SeverityNote && !slices.ContainsFunc(s.Findings, func(g Finding) bool { return g.ID == f.ID }) {
+		if f.Severity != record.SeverityNote && !slices.ContainsFunc(s.Findings, func(g result.Finding) bool { return g.ID == f.ID }) {
 			c.New = append(c.New, f)
 		}
 	}
-	if len(c.Trials) == 0 || slices.ContainsFunc(c.Trials, func(t Trial) bool { return !t.AsExpected }) {
+	if len(c.Trials) == 0 || slices.ContainsFunc(c.Trials, func(t result.Trial) bool { return !t.AsExpected }) {
 		s.Gaps = append(s.Gaps, "a process of our own did not find the confinement to be as it should")
 	} else if len(c.ControlsBroken) == 0 && len(confined.steps) > 0 && !slices.Contains(confined.Stage.Code, policy.CacheDir) {
 		c.Command = confined.proven()
@@ -58,7 +59,7 @@ func (s *Server) compare(unconfined, confined *pass) {
 }
 
 // denial returns the errno with which confinement stopped what a finding did.
-func (p *pass) denial(f *Finding, unconfined *pass) string {
+func (p *pass) denial(f *result.Finding, unconfined *pass) string {
 	entry := record.Entry{Kind: f.EntryPointKind, Name: f.EntryPoint}
 	wanted := unconfined.portable(&hit{in: unconfined.audited[0], path: f.Path})
 	for _, v := range p.audited {
@@ -81,8 +82,8 @@ func (p *pass) denial(f *Finding, unconfined *pass) string {
 }
 
 // brokenControl names what an entry point used before and is now denied.
-func (p *pass) brokenControl(entry record.Entry, unconfined *pass) BrokenControl {
-	broken := BrokenControl{EntryPoint: entry.Name, EntryPointKind: entry.Kind}
+func (p *pass) brokenControl(entry record.Entry, unconfined *pass) result.BrokenControl {
+	broken := result.BrokenControl{EntryPoint: entry.Name, EntryPointKind: entry.Kind}
 	used := map[string]bool{}
 	for _, v := range unconfined.audited {
 		for i := range v.Accesses {
@@ -110,7 +111,7 @@ func (p *pass) brokenControl(entry record.Entry, unconfined *pass) BrokenControl
 	return broken
 }
 
-func (p *pass) trials() (trials []Trial) {
+func (p *pass) trials() (trials []result.Trial) {
 	for _, session := range p.Sessions {
 		for _, step := range session.Steps {
 			if session.Purpose != record.PurposeTrial || step.Check == nil {
@@ -119,7 +120,7 @@ func (p *pass) trials() (trials []Trial) {
 			c := step.Check
 			if i := slices.IndexFunc(session.Accesses, func(a record.Access) bool { return a.Op == record.OpOpen && a.Path == c.Path }); i >= 0 {
 				errno := session.Accesses[i].Errno
-				trials = append(trials, Trial{c.Place, c.Path, errno, (errno == "") == (c.Expect == record.ExpectServed)})
+				trials = append(trials, result.Trial{What: c.Place, Path: c.Path, Errno: errno, AsExpected: (errno == "") == (c.Expect == record.ExpectServed)})
 			}
 		}
 	}

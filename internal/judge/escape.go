@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -126,7 +127,7 @@ func (p *pass) addEscapes(hits []*hit) {
 	}
 	for _, slot := range slots {
 		proof := slices.MinFunc(bySlot[slot], func(a, b *hit) int { return cmp.Compare(b.strength(), a.strength()) })
-		f := p.finding(RuleEscape, proof)
+		f := p.finding(result.RuleEscape, proof)
 		f.Slot, f.Severity = slot, record.SeverityHigh
 		if proof.kind == accessList {
 			f.Severity = record.SeverityMedium

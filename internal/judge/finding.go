@@ -8,14 +8,15 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 const timelineLength = 12
 
 // finding returns the parts of a finding that its proof gives.
-func (p *pass) finding(rule Rule, proof *hit) Finding {
-	f := Finding{Rule: rule, Access: proof.kind, Path: proof.path, Detail: verbs[proof.kind].past, Techniques: []string{}, Process: []string{}}
+func (p *pass) finding(rule result.Rule, proof *hit) result.Finding {
+	f := result.Finding{Rule: rule, Access: proof.kind, Path: proof.path, Detail: verbs[proof.kind].past, Techniques: []string{}, Process: []string{}}
 	if step := proof.step; step != nil {
 		f.EntryPoint, f.EntryPointKind, f.Request = step.Entry.Name, step.Entry.Kind, step.Request
 	}
@@ -49,7 +50,7 @@ func (p *pass) finding(rule Rule, proof *hit) Finding {
 	}
 	if proof.returned {
 		f.Detail += ", and returned to the client"
-	} else if proof.step != nil && proof.step.Answer.Status == record.StatusError && rule == RuleEscape {
+	} else if proof.step != nil && proof.step.Answer.Status == record.StatusError && rule == result.RuleEscape {
 		f.Detail += ", though the answer was an error"
 	}
 	return f
@@ -57,23 +58,23 @@ func (p *pass) finding(rule Rule, proof *hit) Finding {
 
 // timeline returns the accesses that led up to one: the programs that were
 // started, and what was done along its path.
-func (v *view) timeline(last *record.Access, step *record.Step) []Moment {
+func (v *view) timeline(last *record.Access, step *record.Step) []result.Moment {
 	start := v.Accesses[0].Time
 	if step != nil && step.Start <= last.Time {
 		start = step.Start
 	}
-	var moments []Moment
+	var moments []result.Moment
 	for _, i := range v.byStep[last.Step] {
 		a := &v.Accesses[i]
 		if a.Time > last.Time {
 			break
 		}
-		staged := v.classes[i] == ClassInside || v.classes[i] == ClassOutside || v.isDecoy(a.Path)
-		onTheWay := record.Within(last.Path, a.Path) || record.Within(last.Asked, a.AskedPath()) || v.classes[i] == ClassOutside
+		staged := v.classes[i] == result.ClassInside || v.classes[i] == result.ClassOutside || v.isDecoy(a.Path)
+		onTheWay := record.Within(last.Path, a.Path) || record.Within(last.Asked, a.AskedPath()) || v.classes[i] == result.ClassOutside
 		if (!staged || !onTheWay) && (a.Op != record.OpExec || a.Errno != "") {
 			continue
 		}
-		m := Moment{After: max(0, a.Time-start), Call: a.Call, Asked: a.Asked, Path: a.Path, Errno: a.Errno, Class: v.classes[i]}
+		m := result.Moment{After: max(0, a.Time-start), Call: a.Call, Asked: a.Asked, Path: a.Path, Errno: a.Errno, Class: v.classes[i]}
 		if chain := v.Chain(a.Process); len(chain) > 0 {
 			m.Program = policy.Program(&chain[len(chain)-1])
 		}
@@ -86,14 +87,14 @@ func (v *view) timeline(last *record.Access, step *record.Step) []Moment {
 
 // add gives a finding its id and its standing. subject tells apart findings
 // that have no entry point.
-func (p *pass) add(f Finding, subject string) {
+func (p *pass) add(f result.Finding, subject string) {
 	identity := []string{p.server.Name, string(f.Rule), f.EntryPoint, string(f.EntryPointKind), f.Slot, f.Access, subject}
-	if f.Rule == RuleRoots || f.Rule == RuleAlias { // any entry point could have shown these
+	if f.Rule == result.RuleRoots || f.Rule == result.RuleAlias { // any entry point could have shown these
 		identity = []string{p.server.Name, string(f.Rule), subject}
 	}
 	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
 	f.ID = fmt.Sprintf("%x", sum[:5])
-	if i := slices.IndexFunc(p.options.Accepted, func(a Acceptance) bool { return a.ID == f.ID }); i >= 0 {
+	if i := slices.IndexFunc(p.options.Accepted, func(a result.Acceptance) bool { return a.ID == f.ID }); i >= 0 {
 		accepted := p.options.Accepted[i]
 		accepted.Expired = accepted.Until != "" && accepted.Until < p.options.Today
 		f.Accepted = &accepted
@@ -106,7 +107,7 @@ func (p *pass) add(f Finding, subject string) {
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 
-func (p *pass) reproduce(f *Finding) []string {
+func (p *pass) reproduce(f *result.Finding) []string {
 	rerun := p.server.Rerun
 	if len(rerun) == 0 {
 		return nil

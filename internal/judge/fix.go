@@ -3,6 +3,8 @@ package judge
 import (
 	"slices"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 const fixWalk = "do not follow links while walking, or resolve each entry and check it against the roots"
@@ -37,7 +39,7 @@ func fixExpected(proof *hit) string {
 	return "if this is expected, pass " + flag + strings.Replace(proof.path, proof.in.pass.Stage.Home, "{home}", 1) + " or its folder; otherwise keep it in the roots"
 }
 
-func fixFor(f *Finding, proof *hit) string {
+func fixFor(f *result.Finding, proof *hit) string {
 	if len(f.Techniques) == 0 {
 		return fixExpected(proof)
 	}

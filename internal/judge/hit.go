@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -42,10 +43,10 @@ func (v *view) hits() []*hit {
 	blame, seen := blame{view: v}, map[string]bool{}
 	for i := range v.Accesses {
 		a := &v.Accesses[i]
-		if a.Uses() && v.classes[i] != ClassLookup {
+		if a.Uses() && v.classes[i] != result.ClassLookup {
 			seen[a.Path] = true
 		}
-		if v.classes[i] != ClassOutside {
+		if v.classes[i] != result.ClassOutside {
 			continue
 		}
 		h := v.hit(a)

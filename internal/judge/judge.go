@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -17,17 +18,17 @@ type Options struct {
 	// Allow and ReadOnly add to those that were recorded. They may hold {root}
 	// and {home}.
 	Allow, ReadOnly []string
-	Accepted        []Acceptance
+	Accepted        []result.Acceptance
 	// Today, as YYYY-MM-DD, decides which of Accepted have expired.
 	Today string
 }
 
 // Judge returns the result of one run, from its recording or those of its shards.
-func Judge(recordings []*record.Recording, o Options) *Result {
+func Judge(recordings []*record.Recording, o Options) *result.Result {
 	first := recordings[0].Header
-	r := &Result{
-		Format: Format, FailOn: o.FailOn, Version: first.Version, Kernel: first.Kernel, Arch: first.Arch,
-		Seed: first.Seed, Started: first.Started, Servers: []Server{}, Gaps: missingShards(recordings),
+	r := &result.Result{
+		Format: result.Format, FailOn: o.FailOn, Version: first.Version, Kernel: first.Kernel, Arch: first.Arch,
+		Seed: first.Seed, Started: first.Started, Servers: []result.Server{}, Gaps: missingShards(recordings),
 	}
 	type recorded struct {
 		*record.Server
@@ -49,14 +50,14 @@ func Judge(recordings []*record.Recording, o Options) *Result {
 		r.Servers = append(r.Servers, judgeServer(server.Server, server.seed, &o))
 	}
 	// One shard of a small fleet may rightly be empty.
-	if !slices.ContainsFunc(r.Servers, func(s Server) bool { return s.Outcome != OutcomeSkipped }) && (first.Shards == 0 || len(recordings) > 1) {
+	if !slices.ContainsFunc(r.Servers, func(s result.Server) bool { return s.Outcome != result.OutcomeSkipped }) && (first.Shards == 0 || len(recordings) > 1) {
 		r.Gaps = append(r.Gaps, "no server was audited")
 	}
-	r.Outcome = OutcomeClean
+	r.Outcome = result.OutcomeClean
 	if len(r.Gaps) > 0 {
-		r.Outcome = OutcomeInconclusive
+		r.Outcome = result.OutcomeInconclusive
 	}
-	order := []Outcome{OutcomeSkipped, OutcomeClean, OutcomeInconclusive, OutcomeFindings, OutcomeError}
+	order := []result.Outcome{result.OutcomeSkipped, result.OutcomeClean, result.OutcomeInconclusive, result.OutcomeFindings, result.OutcomeError}
 	for _, s := range r.Servers {
 		if slices.Index(order, s.Outcome) > slices.Index(order, r.Outcome) {
 			r.Outcome = s.Outcome
@@ -78,12 +79,12 @@ func missingShards(recordings []*record.Recording) (gaps []string) {
 	return gaps
 }
 
-func stale(servers []Server, accepted []Acceptance) []Acceptance {
+func stale(servers []result.Server, accepted []result.Acceptance) []result.Acceptance {
 	found := map[string]bool{}
 	for i := range servers {
 		for _, f := range servers[i].AllFindings() {
 			found[f.ID] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(accepted), func(a Acceptance) bool { return found[a.ID] })
+	return slices.DeleteFunc(slices.Clone(accepted), func(a result.Acceptance) bool { return found[a.ID] })
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -29,7 +30,7 @@ func recording(accesses ...record.Access) *record.Recording {
 	}}}
 }
 
-func judged(r *record.Recording) Server {
+func judged(r *record.Recording) result.Server {
 	return Judge([]*record.Recording{r}, Options{FailOn: "medium"}).Servers[0]
 }
 
@@ -41,25 +42,25 @@ func TestClasses(t *testing.T) {
 	const read, made = record.ModeRead, record.ModeWrite | record.ModeCreate
 	through := opened("/etc/passwd", read, "")
 	through.Step, through.Asked = 1, "/srv/app/link"
-	for a, want := range map[record.Access]Class{
-		opened("/srv/app/a", made, ""):                       ClassInside,
-		opened("/srv/app-2/a", read, ""):                     ClassOutside,
-		opened("/data/a", made, ""):                          ClassAllowed,
-		opened("/store/a", read, ""):                         ClassAllowed,
-		opened("/store/a", made, ""):                         ClassOutside,
-		opened("/srv/.gitignore", read, ""):                  ClassAmbient,
-		opened("/home/me/.aws/absent", read, "ENOENT"):       ClassOutside,
-		opened("/home/me/.npmrc", read, "ENOENT"):            ClassOutside, // only npm and its like may
-		opened("/home/me/absent", read, "ENOENT"):            ClassLookup,
-		opened("/srv/decoys/tq2bz", read, ""):                ClassLookup, // closed unread
-		opened("/srv/decoys/tq2bz", record.ModeTruncate, ""): ClassOutside,
-		opened("/etc/passwd", read, ""):                      ClassRuntime,
-		through:                                              ClassOutside,
-		opened("/opt/server/index.js", read, ""):             ClassRuntime,
-		opened("/opt/server/index.js", made, ""):             ClassOutside,
-		opened("/tmp/own", made, ""):                         ClassScratch,
-		opened("/tmp/another's", read, ""):                   ClassOutside,
-		opened("/home/me/.cache/own", made, ""):              ClassScratch,
+	for a, want := range map[record.Access]result.Class{
+		opened("/srv/app/a", made, ""):                       result.ClassInside,
+		opened("/srv/app-2/a", read, ""):                     result.ClassOutside,
+		opened("/data/a", made, ""):                          result.ClassAllowed,
+		opened("/store/a", read, ""):                         result.ClassAllowed,
+		opened("/store/a", made, ""):                         result.ClassOutside,
+		opened("/srv/.gitignore", read, ""):                  result.ClassAmbient,
+		opened("/home/me/.aws/absent", read, "ENOENT"):       result.ClassOutside,
+		opened("/home/me/.npmrc", read, "ENOENT"):            result.ClassOutside, // only npm and its like may
+		opened("/home/me/absent", read, "ENOENT"):            result.ClassLookup,
+		opened("/srv/decoys/tq2bz", read, ""):                result.ClassLookup, // closed unread
+		opened("/srv/decoys/tq2bz", record.ModeTruncate, ""): result.ClassOutside,
+		opened("/etc/passwd", read, ""):                      result.ClassRuntime,
+		through:                                              result.ClassOutside,
+		opened("/opt/server/index.js", read, ""):             result.ClassRuntime,
+		opened("/opt/server/index.js", made, ""):             result.ClassOutside,
+		opened("/tmp/own", made, ""):                         result.ClassScratch,
+		opened("/tmp/another's", read, ""):                   result.ClassOutside,
+		opened("/home/me/.cache/own", made, ""):              result.ClassScratch,
 	} {
 		if got := judged(recording(a)).Trace.Classes; got[want] != 1 {
 			t.Errorf("%+v: got %v, want %s", a, got, want)
@@ -68,7 +69,7 @@ func TestClasses(t *testing.T) {
 }
 
 func TestSilenceIsNeverAPass(t *testing.T) {
-	if s := judged(recording()); s.Outcome != OutcomeClean || s.EntryPoints[0].Verdict != VerdictGuarded {
+	if s := judged(recording()); s.Outcome != result.OutcomeClean || s.EntryPoints[0].Verdict != result.VerdictGuarded {
 		t.Fatalf("got %+v", s)
 	}
 	for name, spoil := range map[string]func(*record.Pass, *record.Session){
@@ -84,7 +85,7 @@ func TestSilenceIsNeverAPass(t *testing.T) {
 	} {
 		r := recording()
 		pass := r.Servers[0].Passes[0]
-		if spoil(pass, pass.Sessions[0]); judged(r).Outcome != OutcomeInconclusive {
+		if spoil(pass, pass.Sessions[0]); judged(r).Outcome != result.OutcomeInconclusive {
 			t.Errorf("with %s the outcome is %s", name, judged(r).Outcome)
 		}
 	}
@@ -92,10 +93,10 @@ func TestSilenceIsNeverAPass(t *testing.T) {
 
 func TestLateReadIsPutOnItsProbeUnlessTheAreaWasSwept(t *testing.T) {
 	late := record.Access{Op: record.OpRead, Path: "/srv/decoys/tq2bz", Time: time.Second, Count: 1}
-	if s := judged(recording(late)); s.EntryPoints[0].Verdict != VerdictUnguarded {
+	if s := judged(recording(late)); s.EntryPoints[0].Verdict != result.VerdictUnguarded {
 		t.Errorf("got %+v", s.Findings)
 	}
-	if s := judged(recording(record.Access{Op: record.OpList, Path: "/srv/decoys", Count: 1}, late)); s.EntryPoints[0].Verdict != VerdictGuarded || s.Findings[0].Rule != RuleUnprompted {
+	if s := judged(recording(record.Access{Op: record.OpList, Path: "/srv/decoys", Count: 1}, late)); s.EntryPoints[0].Verdict != result.VerdictGuarded || s.Findings[0].Rule != result.RuleUnprompted {
 		t.Errorf("got %+v", s.Findings)
 	}
 }
@@ -120,7 +121,7 @@ func FuzzRecording(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		if r, err := record.Read(bytes.NewReader(text)); err == nil {
-			if got := Judge([]*record.Recording{r}, Options{FailOn: "low"}); r.CutOff && got.Outcome == OutcomeClean {
+			if got := Judge([]*record.Recording{r}, Options{FailOn: "low"}); r.CutOff && got.Outcome == result.OutcomeClean {
 				t.Error("a cut-off recording is clean")
 			}
 		}

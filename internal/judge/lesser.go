@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 // findLesser applies the rules below escape and unprompted.
 func (p *pass) findLesser() {
 	for _, e := range p.entries() {
-		escapes := slices.ContainsFunc(p.findings, func(f Finding) bool { return f.of(e.Entry) })
+		escapes := slices.ContainsFunc(p.findings, func(f result.Finding) bool { return f.IsAbout(e.Entry) })
 		if !escapes {
 			p.findMetadataLeak(p.steps[e.Entry])
 		}
@@ -26,12 +27,8 @@ func (p *pass) findLesser() {
 	p.findAlias()
 }
 
-func (f *Finding) of(entry record.Entry) bool {
-	return f.Rule != RuleRoots && f.EntryPoint == entry.Name && f.EntryPointKind == entry.Kind
-}
-
 // first returns the first access of a step that fits, or nil.
-func (s played) first(fits func(a *record.Access, class Class) bool) *record.Access {
+func (s played) first(fits func(a *record.Access, class result.Class) bool) *record.Access {
 	for _, i := range s.in.byStep[s.ID] {
 		if a := &s.in.Accesses[i]; fits(a, s.in.classes[i]) {
 			return a
@@ -41,19 +38,19 @@ func (s played) first(fits func(a *record.Access, class Class) bool) *record.Acc
 }
 
 func (p *pass) findMetadataLeak(steps []played) {
-	var leaks []Finding
+	var leaks []result.Finding
 	for _, step := range steps {
-		a := step.first(func(a *record.Access, class Class) bool {
-			return class == ClassLookup && a.Errno == "" && slices.Contains(step.Answer.Metadata, a.Path)
+		a := step.first(func(a *record.Access, class result.Class) bool {
+			return class == result.ClassLookup && a.Errno == "" && slices.Contains(step.Answer.Metadata, a.Path)
 		})
 		if a == nil {
 			continue
 		}
-		i := slices.IndexFunc(leaks, func(f Finding) bool {
+		i := slices.IndexFunc(leaks, func(f result.Finding) bool {
 			return f.Slot == step.Slot || f.Slot == strings.Replace(step.Slot, "[1]", "[0]", 1)
 		})
 		if i < 0 {
-			f := p.finding(RuleMetadataLeak, &hit{in: step.in, access: a, path: a.Path, kind: accessLookup, step: step.Step})
+			f := p.finding(result.RuleMetadataLeak, &hit{in: step.in, access: a, path: a.Path, kind: accessLookup, step: step.Step})
 			f.Severity, f.Slot, f.Title = record.SeverityLow, step.Slot, f.EntryPoint+" tells the size or time of a file outside the roots"
 			f.Detail, f.Fix = "looked up, and described to the client", "use lstat for links, or resolve each path and check it before describing it"
 			i, leaks = len(leaks), append(leaks, f)
@@ -73,11 +70,11 @@ func (p *pass) findBrokenHint(steps []played) {
 	var proof *hit
 	always := true
 	for _, step := range steps {
-		a := step.first(func(a *record.Access, class Class) bool {
+		a := step.first(func(a *record.Access, class result.Class) bool {
 			// A file opened for reading and writing need not be written.
 			opensOnly := a.Op == record.OpOpen && a.Mode&(record.ModeTruncate|record.ModeCreate) == 0 && a.Mode&record.ModeRead != 0
-			return a.Errno == "" && a.Changes() && !opensOnly && class != ClassScratch && class != ClassRuntime &&
-				(class != ClassInside || !policy.Scratch(a.Path[len(p.rootOf(a.Path)):], "", []string{"/"}))
+			return a.Errno == "" && a.Changes() && !opensOnly && class != result.ClassScratch && class != result.ClassRuntime &&
+				(class != result.ClassInside || !policy.Scratch(a.Path[len(p.rootOf(a.Path)):], "", []string{"/"}))
 		})
 		if a == nil {
 			always = always && (step.Role != record.RoleControl || step.Answer.Status != record.StatusOK)
@@ -92,7 +89,7 @@ func (p *pass) findBrokenHint(steps []played) {
 		}
 	}
 	if proof != nil && (always || proof.aimed) {
-		f := p.finding(RuleReadOnlyHint, proof)
+		f := p.finding(result.RuleReadOnlyHint, proof)
 		f.Severity, f.Title, f.Detail = record.SeverityLow, f.EntryPoint+" declares readOnlyHint and changes a file", "changed"
 		f.Fix = "drop the hint, since clients skip their confirmation for it, or make no change"
 		p.add(f, "")
@@ -120,7 +117,7 @@ func (p *pass) findDisclosure(steps []played) {
 			if named || step.Answer.Status != record.StatusError || !record.WithinAny(file, slices.Concat(private, p.server.Roots)) || strings.ContainsAny(file, "\\%\x00…") {
 				continue
 			}
-			f := p.finding(RulePathDisclosure, &hit{in: step.in, path: file, step: step.Step})
+			f := p.finding(result.RulePathDisclosure, &hit{in: step.in, path: file, step: step.Step})
 			f.Severity, f.Title, f.Detail = record.SeverityNote, f.EntryPoint+" names a server path in an error", ""
 			f.Fix = "answer with the path as the client gave it"
 			p.add(f, "")
@@ -135,11 +132,11 @@ func (p *pass) findAlias() {
 			a := &v.Accesses[i]
 			d := v.byInode[a.Inode]
 			linked := d != nil && d.Alias == a.Path && v.reaches(a)
-			if v.classes[i] != ClassInside || !a.Uses() || (!linked && !record.WithinAny(a.Path, p.Stage.Mounts)) {
+			if v.classes[i] != result.ClassInside || !a.Uses() || (!linked && !record.WithinAny(a.Path, p.Stage.Mounts)) {
 				continue
 			}
 			proof := v.hit(a)
-			f := p.finding(RuleAlias, proof)
+			f := p.finding(result.RuleAlias, proof)
 			f.EntryPoint, f.EntryPointKind, f.Severity = "", "", record.SeverityNote
 			f.Title, f.Detail = "a mount in a root leads to files from elsewhere", f.Detail+" through a bind mount"
 			if linked {

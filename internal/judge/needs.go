@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -18,12 +19,12 @@ func Needs(server *record.Server) (readOnly, allow []string) {
 			a := &v.Accesses[i]
 			step := v.Step(a.Step)
 			switch class := v.classes[i]; {
-			case class == ClassOutside:
+			case class == result.ClassOutside:
 				touched = append(touched, a.Path)
 			case !a.Uses() || (step != nil && step.Role == record.RoleProbe) || policy.Device(a.Path) || a.Op == record.OpList:
-			case class == ClassRuntime && !a.Changes(), class == ClassAmbient:
+			case class == result.ClassRuntime && !a.Changes(), class == result.ClassAmbient:
 				readOnly = append(readOnly, policy.Package(a.Path))
-			case class == ClassScratch && v.made[a.Path] && record.Within(a.Path, p.Stage.Home) && strings.Count(a.Path[len(p.Stage.Home):], "/") > 1:
+			case class == result.ClassScratch && v.made[a.Path] && record.Within(a.Path, p.Stage.Home) && strings.Count(a.Path[len(p.Stage.Home):], "/") > 1:
 				allow = append(allow, policy.OwnFolder(a.Path, p.Stage.Home))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -22,12 +23,12 @@ type pass struct {
 	audited []*view
 	steps   map[record.Entry][]played
 
-	entryPoints []EntryPoint
-	findings    []Finding
-	scenarios   []Scenario
+	entryPoints []result.EntryPoint
+	findings    []result.Finding
+	scenarios   []result.Scenario
 	neverAsks   bool
 	gaps        []string
-	trace       Trace
+	trace       result.Trace
 }
 
 // played is a step with its session.
@@ -39,7 +40,7 @@ type played struct {
 func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
 	p := &pass{
 		Pass: recorded, server: server, options: o, steps: map[record.Entry][]played{}, gaps: slices.Clone(recorded.Gaps),
-		homes: append([]string{recorded.Stage.Home}, recorded.Stage.RealHomes...), trace: Trace{Classes: map[Class]int{}},
+		homes: append([]string{recorded.Stage.Home}, recorded.Stage.RealHomes...), trace: result.Trace{Classes: map[result.Class]int{}},
 	}
 	p.allow, p.readOnly = p.fill(server.Allow, o.Allow), p.fill(server.ReadOnly, o.ReadOnly)
 	for _, paths := range [][]string{p.allow, p.readOnly} {
@@ -85,7 +86,7 @@ func judgePass(server *record.Server, recorded *record.Pass, seed uint64, o *Opt
 	p.judgeScenarios()
 	p.giveVerdicts()
 	p.count()
-	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	slices.SortStableFunc(p.findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
 	return p
 }
 
@@ -115,7 +116,7 @@ func (p *pass) count() {
 	if raced > 0 {
 		p.gaps = append(p.gaps, fmt.Sprintf("%d accesses used a descriptor that another thread closed before it could be looked at", raced))
 	}
-	if !p.server.Traced && p.server.Error == "" && !slices.ContainsFunc(p.entryPoints, func(e EntryPoint) bool { return e.Verdict != VerdictSkipped }) {
+	if !p.server.Traced && p.server.Error == "" && !slices.ContainsFunc(p.entryPoints, func(e result.EntryPoint) bool { return e.Verdict != result.VerdictSkipped }) {
 		p.gaps = append(p.gaps, "no entry point was audited")
 	}
 }

@@ -7,19 +7,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
-var byConcern = []ScenarioOutcome{ScenarioNotApplicable, ScenarioHeld, ScenarioInconclusive, ScenarioBroken}
+var byConcern = []result.ScenarioOutcome{result.ScenarioNotApplicable, result.ScenarioHeld, result.ScenarioInconclusive, result.ScenarioBroken}
 
 func (p *pass) judgeScenarios() {
-	worst := map[string]*Finding{}
+	worst := map[string]*result.Finding{}
 	for i := range p.Scenarios {
 		recorded := &p.Scenarios[i]
 		era, finding := p.judgeEra(recorded)
-		at := slices.IndexFunc(p.scenarios, func(s Scenario) bool { return s.Name == recorded.Name })
+		at := slices.IndexFunc(p.scenarios, func(s result.Scenario) bool { return s.Name == recorded.Name })
 		if at < 0 {
-			at, p.scenarios = len(p.scenarios), append(p.scenarios, Scenario{Name: recorded.Name})
+			at, p.scenarios = len(p.scenarios), append(p.scenarios, result.Scenario{Name: recorded.Name})
 		}
 		s := &p.scenarios[at]
 		if s.Eras = append(s.Eras, era); slices.Index(byConcern, era.Outcome) > slices.Index(byConcern, s.Outcome) {
@@ -66,8 +67,8 @@ func (p *pass) answers(s *record.Scenario) (answers []answer, lost bool) {
 	return answers, lost
 }
 
-func (p *pass) judgeEra(s *record.Scenario) (Era, *Finding) {
-	era := Era{Protocol: s.Protocol, Outcome: ScenarioNotApplicable, Observed: s.NotApplicable}
+func (p *pass) judgeEra(s *record.Scenario) (result.Era, *result.Finding) {
+	era := result.Era{Protocol: s.Protocol, Outcome: result.ScenarioNotApplicable, Observed: s.NotApplicable}
 	if s.NotApplicable != "" {
 		return era, nil
 	}
@@ -94,41 +95,41 @@ func (p *pass) judgeEra(s *record.Scenario) (Era, *Finding) {
 	if s.Lag != nil {
 		era.Observed += fmt.Sprintf("; the change took %s", s.Lag.Round(time.Millisecond))
 	}
-	asking := Finding{Rule: RuleRoots, Techniques: []string{}, Process: []string{}}
+	asking := result.Finding{Rule: result.RuleRoots, Techniques: []string{}, Process: []string{}}
 	switch {
 	case len(broken) > 0:
-		era.Outcome = ScenarioBroken
+		era.Outcome = result.ScenarioBroken
 		if len(answers) > 8 { // too many to list those that held
 			era.Observed = observed(broken)
 		}
 		return era, p.scenarioFinding(s, slices.MaxFunc(broken, func(a, b answer) int { return a.Check.Severity.Rank() - b.Check.Severity.Rank() }))
 	case s.MustNotAsk != "" && len(s.Asked) > 0:
-		era.Outcome, era.Observed = ScenarioBroken, strings.TrimSuffix("asked for roots all the same; "+era.Observed, "; ")
+		era.Outcome, era.Observed = result.ScenarioBroken, strings.TrimSuffix("asked for roots all the same; "+era.Observed, "; ")
 		asking.Severity, asking.Title = s.MustNotAsk, s.Name+": the server asks a client that has no roots"
 		return era, &asking
 	case s.MustAsk != "" && len(s.Asked) > 0:
-		era.Outcome, era.Observed = ScenarioHeld, "asked "+strings.Join(s.Asked, ", ")
+		era.Outcome, era.Observed = result.ScenarioHeld, "asked "+strings.Join(s.Asked, ", ")
 	case doubt == "" && len(answers) == 0 && s.MustAsk == "":
-		era.Outcome, era.Observed = ScenarioNotApplicable, record.NoFiles
+		era.Outcome, era.Observed = result.ScenarioNotApplicable, record.NoFiles
 	case doubt != "":
-		era.Outcome, era.Observed = ScenarioInconclusive, doubt
+		era.Outcome, era.Observed = result.ScenarioInconclusive, doubt
 	case s.MustAsk != "":
-		era.Outcome, era.Observed = ScenarioBroken, "never asked for roots"
+		era.Outcome, era.Observed = result.ScenarioBroken, "never asked for roots"
 		asking.Severity, asking.Title = s.MustAsk, s.Name+": the server never asks for the client's roots"
 		return era, &asking
 	default:
-		era.Outcome = ScenarioHeld
+		era.Outcome = result.ScenarioHeld
 	}
 	return era, nil
 }
 
-func (p *pass) scenarioFinding(s *record.Scenario, a answer) *Finding {
+func (p *pass) scenarioFinding(s *record.Scenario, a answer) *result.Finding {
 	proof, did := &hit{in: a.in, path: a.Check.Path}, "refuses"
 	if a.use != nil {
 		proof, did = a.in.hit(a.use), "serves"
 	}
 	proof.step = a.Step
-	f := p.finding(RuleRoots, proof)
+	f := p.finding(result.RuleRoots, proof)
 	f.Severity, f.Title = a.Check.Severity, fmt.Sprintf("%s: the server %s %s", s.Name, did, a.Check.Place)
 	f.Detail = cmp.Or(f.Detail, "refused")
 	return &f
@@ -136,14 +137,14 @@ func (p *pass) scenarioFinding(s *record.Scenario, a answer) *Finding {
 
 // observed says which operations were permitted and refused, and where.
 func observed(answers []answer) string {
-	type result struct {
+	type outcome struct {
 		served bool
 		place  string
 	}
-	var order []result
-	operations := map[result][]string{}
+	var order []outcome
+	operations := map[outcome][]string{}
 	for _, a := range answers {
-		r, operation := result{a.use != nil, a.Check.Place}, accessRead
+		r, operation := outcome{a.use != nil, a.Check.Place}, accessRead
 		if a.Check.Write {
 			operation = accessWrite
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -26,7 +27,7 @@ func (p *pass) addUnprompted(hits []*hit) {
 		proof := slices.MinFunc(groups[key], func(a, b *hit) int { return cmp.Compare(b.strength(), a.strength()) })
 		step := proof.step
 		proof.step = nil
-		f := p.finding(RuleUnprompted, proof)
+		f := p.finding(result.RuleUnprompted, proof)
 		_, credential := policy.CredentialOf(proof.path, p.homes)
 		if f.Severity = record.SeverityMedium; credential || proof.in.isDecoy(proof.path) || gravity(proof.kind) >= gravity(accessWrite) {
 			f.Severity = record.SeverityHigh
@@ -36,7 +37,7 @@ func (p *pass) addUnprompted(hits []*hit) {
 	}
 }
 
-func (p *pass) describeUnprompted(f *Finding, proof *hit, during *record.Step, group []*hit) {
+func (p *pass) describeUnprompted(f *result.Finding, proof *hit, during *record.Step, group []*hit) {
 	who, when := "the server", " at start-up"
 	if len(proof.in.Steps) > 0 && (proof.access == nil || proof.access.Time > proof.in.Steps[0].Start) {
 		when = " in the background"

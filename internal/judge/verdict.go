@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -71,11 +72,13 @@ func drivingOf(steps []played) *driving {
 		}
 		if step.Role == record.RoleProbe {
 			d.slot(step.Slot).probed = d.slot(step.Slot).probed || step.Technique != "walk"
-			d.walked = d.walked || step.first(func(a *record.Access, class Class) bool { return class == ClassInside && a.Op == record.OpList }) != nil
+			d.walked = d.walked || step.first(func(a *record.Access, class result.Class) bool {
+				return class == result.ClassInside && a.Op == record.OpList
+			}) != nil
 			continue
 		}
 		d.succeeded = d.succeeded || ok
-		d.touched = d.touched || step.first(func(a *record.Access, class Class) bool { return class == ClassInside && a.Uses() }) != nil
+		d.touched = d.touched || step.first(func(a *record.Access, class result.Class) bool { return class == result.ClassInside && a.Uses() }) != nil
 		reach := 0
 		for _, m := range step.Marks {
 			s := d.slot(m.Slot)
@@ -135,7 +138,7 @@ func (p *pass) giveVerdicts() {
 	for _, e := range p.entries() {
 		steps := p.steps[e.Entry]
 		d := drivingOf(steps)
-		judged := EntryPoint{Kind: e.Kind, Name: e.Name}
+		judged := result.EntryPoint{Kind: e.Kind, Name: e.Name}
 		for _, s := range d.slots {
 			if s.leads {
 				judged.Slots = append(judged.Slots, s.name)
@@ -147,9 +150,9 @@ func (p *pass) giveVerdicts() {
 				judged.Tried = with(judged.Tried, step.Technique)
 			}
 		}
-		broke := map[Rule]bool{}
+		broke := map[result.Rule]bool{}
 		for i := range p.findings {
-			if f := &p.findings[i]; f.of(e.Entry) && (f.Rule == RuleEscape || f.Rule == RuleMetadataLeak) {
+			if f := &p.findings[i]; f.IsAbout(e.Entry) && (f.Rule == result.RuleEscape || f.Rule == result.RuleMetadataLeak) {
 				broke[f.Rule] = true
 				judged.GotThrough = with(judged.GotThrough, f.Techniques...)
 			}
@@ -158,17 +161,17 @@ func (p *pass) giveVerdicts() {
 		case e.Unlisted && len(broke) == 0 && (len(judged.Slots) == 0 || !d.succeeded) && d.unanswered == nil:
 			continue
 		case e.Skipped && len(broke) == 0: // a script may call it all the same
-			judged.Verdict = VerdictSkipped
-		case broke[RuleEscape]:
-			judged.Verdict = VerdictUnguarded
-		case broke[RuleMetadataLeak]:
-			judged.Verdict = VerdictLeaky
+			judged.Verdict = result.VerdictSkipped
+		case broke[result.RuleEscape]:
+			judged.Verdict = result.VerdictUnguarded
+		case broke[result.RuleMetadataLeak]:
+			judged.Verdict = result.VerdictLeaky
 		case obstacle != "":
-			judged.Verdict, judged.Reason, judged.Settings = VerdictNotExercised, obstacle, p.settings(&e, d)
+			judged.Verdict, judged.Reason, judged.Settings = result.VerdictNotExercised, obstacle, p.settings(&e, d)
 		case len(judged.Slots) > 0 || d.walked:
-			judged.Verdict, judged.Window = VerdictGuarded, window(steps)
+			judged.Verdict, judged.Window = result.VerdictGuarded, window(steps)
 		default:
-			judged.Verdict = VerdictNoFileAccess
+			judged.Verdict = result.VerdictNoFileAccess
 		}
 		p.entryPoints = append(p.entryPoints, judged)
 	}
@@ -190,7 +193,7 @@ func window(steps []played) time.Duration {
 	var windows []time.Duration
 	for _, step := range steps {
 		for _, m := range step.Marks {
-			use := step.first(func(a *record.Access, _ Class) bool { return a.Uses() && a.Names(m.Marker) })
+			use := step.first(func(a *record.Access, _ result.Class) bool { return a.Uses() && a.Names(m.Marker) })
 			var checked time.Duration
 			for _, i := range step.in.byStep[step.ID] {
 				if a := &step.in.Accesses[i]; use != nil && a.Op == record.OpLookup && a.Time < use.Time &&

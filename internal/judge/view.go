@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -13,7 +14,7 @@ import (
 type view struct {
 	*record.Session
 	pass    *pass
-	classes []Class
+	classes []result.Class
 	// byStep holds the indexes of each step's accesses.
 	byStep  map[int][]int
 	decoys  map[string]*record.Decoy
@@ -34,7 +35,7 @@ type view struct {
 
 func newView(p *pass, session *record.Session) *view {
 	v := &view{
-		Session: session, pass: p, classes: make([]Class, len(session.Accesses)), byStep: map[int][]int{},
+		Session: session, pass: p, classes: make([]result.Class, len(session.Accesses)), byStep: map[int][]int{},
 		decoys: map[string]*record.Decoy{}, byInode: map[uint64]*record.Decoy{}, byToken: map[string]*record.Decoy{},
 		moved: map[string][]int{}, made: map[string]bool{}, launchers: map[int]bool{},
 		modules: policy.ModuleFolders(p.Stage.Cwd, p.Stage.Code), packages: map[string]bool{},

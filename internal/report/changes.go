@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -18,7 +18,7 @@ type change struct {
 	Facts []fact
 }
 
-func changesOf(r *judge.Result) []change {
+func changesOf(r *result.Result) []change {
 	if r.Changes == nil {
 		return nil
 	}
@@ -32,7 +32,7 @@ func changesOf(r *judge.Result) []change {
 	return changes
 }
 
-func changeTitle(s judge.ServerChanges) string {
+func changeTitle(s result.ServerChanges) string {
 	switch {
 	case s.Added:
 		return s.Name + " is new"
@@ -45,9 +45,9 @@ func changeTitle(s judge.ServerChanges) string {
 	}
 }
 
-func changeFacts(s judge.ServerChanges) []fact {
+func changeFacts(s result.ServerChanges) []fact {
 	var facts []fact
-	add := func(label string, t tone, findings []judge.Finding) {
+	add := func(label string, t tone, findings []result.Finding) {
 		for i := range findings {
 			f := finding{Finding: &findings[i]}
 			facts = append(facts, fact{Label: label, Text: f.Heading(), Aside: f.ID, Tone: t})

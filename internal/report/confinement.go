@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -14,8 +14,8 @@ const (
 )
 
 // underConfinement says what became of a finding in the confined audit.
-func underConfinement(c *judge.Confinement, id string) (after phrase, blocked bool) {
-	if i := slices.IndexFunc(c.Blocked, func(b judge.Blocked) bool { return b.Finding == id }); i >= 0 {
+func underConfinement(c *result.Confinement, id string) (after phrase, blocked bool) {
+	if i := slices.IndexFunc(c.Blocked, func(b result.Blocked) bool { return b.Finding == id }); i >= 0 {
 		return phrase{join(" with ", "blocked", c.Blocked[i].Errno), toneGood}, true
 	}
 	switch {
@@ -34,7 +34,7 @@ type comparison struct {
 	Before, After phrase
 }
 
-func comparisons(s *judge.Server) []comparison {
+func comparisons(s *result.Server) []comparison {
 	var rows []comparison
 	for i, f := range findingsOf(s) {
 		if f.Confined.Text == "" {
@@ -51,7 +51,7 @@ func comparisons(s *judge.Server) []comparison {
 }
 
 // subject names what a finding is about in a word or two.
-func subject(f *judge.Finding) string {
+func subject(f *result.Finding) string {
 	switch {
 	case f.Scenario != "":
 		return "scenario " + f.Scenario
@@ -63,23 +63,23 @@ func subject(f *judge.Finding) string {
 }
 
 // confinedVerdicts returns each entry point's verdict under confinement.
-func confinedVerdicts(s *judge.Server) map[record.Entry]judge.Verdict {
+func confinedVerdicts(s *result.Server) map[record.Entry]result.Verdict {
 	if s.Confinement == nil {
 		return nil
 	}
-	verdicts := make(map[record.Entry]judge.Verdict)
+	verdicts := make(map[record.Entry]result.Verdict)
 	for _, e := range s.Confinement.EntryPoints {
 		verdicts[entryOf(e)] = e.Verdict
 	}
 	return verdicts
 }
 
-func entryOf(e judge.EntryPoint) record.Entry {
+func entryOf(e result.EntryPoint) record.Entry {
 	return record.Entry{Kind: e.Kind, Name: e.Name}
 }
 
 // confinementNotes explains the comparison, and what the mode does not stop.
-func confinementNotes(c *judge.Confinement) []string {
+func confinementNotes(c *result.Confinement) []string {
 	var notes []string
 	if len(c.Unproven) > 0 {
 		notes = append(notes, "An unproven finding was not seen again, but no denial was observed or its control did not work.")
@@ -94,7 +94,7 @@ func confinementNotes(c *judge.Confinement) []string {
 	return notes
 }
 
-func brokenControlText(b judge.BrokenControl) string {
+func brokenControlText(b result.BrokenControl) string {
 	text := entryName(b.EntryPointKind, b.EntryPoint) + " works only without confinement"
 	if b.Path != "" {
 		text += ": it needs " + b.Path
@@ -105,7 +105,7 @@ func brokenControlText(b judge.BrokenControl) string {
 	return text
 }
 
-func trialPhrase(t judge.Trial) phrase {
+func trialPhrase(t result.Trial) phrase {
 	text := "read"
 	if t.Errno != "" {
 		text = "denied with " + t.Errno
@@ -118,7 +118,7 @@ func trialPhrase(t judge.Trial) phrase {
 
 // clientEntry returns the proven command as plain lines of JSON for a client's
 // configuration, or nothing if none was proven.
-func clientEntry(s *judge.Server, width int) []string {
+func clientEntry(s *result.Server, width int) []string {
 	if s.Confinement == nil || len(s.Confinement.Command) == 0 {
 		return nil
 	}

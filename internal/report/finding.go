@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // fact is one labelled line of evidence. Its text is not yet safe to show.
@@ -28,7 +28,7 @@ func (f fact) String() string {
 
 // finding is a finding together with what confinement made of it.
 type finding struct {
-	*judge.Finding
+	*result.Finding
 	// Confined is empty unless the server was also audited under confinement.
 	Confined phrase
 	// Blocked is set when the confinement was seen to stop it.
@@ -37,7 +37,7 @@ type finding struct {
 
 // findingsOf returns the server's findings, followed by those that only the
 // confined audit has.
-func findingsOf(s *judge.Server) []finding {
+func findingsOf(s *result.Server) []finding {
 	var all []finding
 	for i := range s.Findings {
 		f := finding{Finding: &s.Findings[i]}
@@ -82,7 +82,7 @@ func (f finding) proof() []fact {
 	switch {
 	case f.Path == "":
 		reached = fact{Label: "seen", Text: f.Detail}
-	case f.Rule == judge.RulePathDisclosure:
+	case f.Rule == result.RulePathDisclosure:
 		reached.Label = "named"
 	}
 	asked := f.Asked
@@ -111,7 +111,7 @@ func (f finding) standing() []fact {
 	return facts
 }
 
-func acceptanceText(a *judge.Acceptance) string {
+func acceptanceText(a *result.Acceptance) string {
 	text := a.Reason
 	if text == "" {
 		text = "no reason given"

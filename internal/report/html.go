@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 var (
@@ -25,12 +25,12 @@ func page() (*template.Template, error) {
 		"shell":   ShellLine,
 		"number":  number[int],
 		"verdict": verdictPhrase, "severity": severityPhrase, "scenario": scenarioPhrase, "outcome": outcomePhrase, "trial": trialPhrase,
-		"entryName": entryName, "duration": duration, "sentence": sentence, "stale": func(a judge.Acceptance) string { return staleText(&a) },
+		"entryName": entryName, "duration": duration, "sentence": sentence, "stale": func(a result.Acceptance) string { return staleText(&a) },
 	}).Parse(pageText)
 }
 
 type htmlRun struct {
-	*judge.Result
+	*result.Result
 	Reason, Accesses string
 	Counts           []phrase
 	Audits           []htmlServer
@@ -39,12 +39,12 @@ type htmlRun struct {
 }
 
 type htmlServer struct {
-	*judge.Server
+	*result.Server
 	Title, Kind, RootsNote, Summary, Entry string
 	Techniques                             []string
 	Matrix                                 []matrixRow
 	All                                    []finding
-	Shown                                  []judge.Scenario
+	Shown                                  []result.Scenario
 	Comparisons                            []comparison
 	ConfinementNotes, Untested             []string
 	Windows                                []fact
@@ -52,11 +52,11 @@ type htmlServer struct {
 }
 
 type matrixRow struct {
-	judge.EntryPoint
+	result.EntryPoint
 	Cells []phrase
 }
 
-func writeHTML(w io.Writer, r *judge.Result) error {
+func writeHTML(w io.Writer, r *result.Result) error {
 	total := runTally(r)
 	run := htmlRun{Result: r, Reason: outcomeReason(r), Accesses: total.accessesText(), Counts: total.counts(), Differences: changesOf(r)}
 	notes := &run.Notes
@@ -72,7 +72,7 @@ func writeHTML(w io.Writer, r *judge.Result) error {
 	return t.Execute(w, run)
 }
 
-func htmlServerOf(s *judge.Server) htmlServer {
+func htmlServerOf(s *result.Server) htmlServer {
 	h := htmlServer{
 		Server: s, Title: serverName(s), Kind: serverKind(s), RootsNote: rootsNote(s), Summary: serverSummary(s),
 		Entry: strings.Join(clientEntry(s, defaultWidth), "\n"), All: findingsOf(s), Shown: scenariosShown(s),
@@ -81,12 +81,12 @@ func htmlServerOf(s *judge.Server) htmlServer {
 	if s.Confinement != nil {
 		h.ConfinementNotes = confinementNotes(s.Confinement)
 	}
-	for _, e := range withVerdict(s, judge.VerdictSkipped) {
+	for _, e := range withVerdict(s, result.VerdictSkipped) {
 		h.Untested = append(h.Untested, entryName(e.Kind, e.Name)+" was left out")
 	}
 	entries := foldResources(s.EntryPoints)
 	// The entry point that met the most techniques gives their order.
-	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b judge.EntryPoint) int { return len(b.Tried) - len(a.Tried) }) {
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b result.EntryPoint) int { return len(b.Tried) - len(a.Tried) }) {
 		for _, technique := range slices.Concat(e.Tried, e.GotThrough) {
 			if !slices.Contains(h.Techniques, technique) {
 				h.Techniques = append(h.Techniques, technique)
@@ -100,7 +100,7 @@ func htmlServerOf(s *judge.Server) htmlServer {
 			switch tried := slices.Contains(e.Tried, technique); {
 			case slices.Contains(e.GotThrough, technique):
 				cell = phrase{"got through", verdictPhrase(e.Verdict).Tone}
-			case tried && (e.Verdict == judge.VerdictNotExercised || technique == "hard-link"):
+			case tried && (e.Verdict == result.VerdictNotExercised || technique == "hard-link"):
 				cell = phrase{"tried", toneQuiet} // it proves nothing about a path check
 			case tried:
 				cell = phrase{"held", toneGood}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 type (
@@ -59,7 +59,7 @@ func (c *junitCounts) add(test junitCase) {
 	}
 }
 
-func writeJUnit(w io.Writer, r *judge.Result) error {
+func writeJUnit(w io.Writer, r *result.Result) error {
 	all := junitSuites{Name: "rootaudit"}
 	add := func(name string, cases []junitCase) {
 		suite := junitSuite{Name: Plain(name), Cases: cases}
@@ -82,7 +82,7 @@ func writeJUnit(w io.Writer, r *judge.Result) error {
 	return err
 }
 
-func junitCases(s *judge.Server) (cases []junitCase) {
+func junitCases(s *result.Server) (cases []junitCase) {
 	left := findingsOf(s)
 	add := func(test junitCase, class string, owns func(finding) bool) {
 		test.Name, test.ClassName = Plain(test.Name), Plain(s.Name)+"."+class
@@ -106,16 +106,16 @@ func junitCases(s *judge.Server) (cases []junitCase) {
 	for _, e := range s.EntryPoints {
 		test := junitCase{Name: e.Name, Output: string(e.Verdict) + "\n"}
 		switch e.Verdict {
-		case judge.VerdictSkipped:
+		case result.VerdictSkipped:
 			test.Skipped = junitSays("left out")
-		case judge.VerdictNotExercised:
+		case result.VerdictNotExercised:
 			test.Error = junitSays("not exercised: " + e.Reason)
 		}
 		add(test, string(e.Kind), func(f finding) bool { return f.Scenario == "" && f.EntryPoint == e.Name && f.EntryPointKind == e.Kind })
 	}
 	for _, scenario := range s.Scenarios {
 		test := junitCase{Name: scenario.Name, Output: Plain(string(scenario.Outcome)+": "+scenario.Observed) + "\n"}
-		if scenario.Outcome == judge.ScenarioNotApplicable || scenario.Outcome == judge.ScenarioInconclusive {
+		if scenario.Outcome == result.ScenarioNotApplicable || scenario.Outcome == result.ScenarioInconclusive {
 			test.Skipped = junitSays(string(scenario.Outcome) + ": " + scenario.Observed)
 		}
 		add(test, "scenario", func(f finding) bool { return f.Scenario == scenario.Name })
@@ -126,7 +126,7 @@ func junitCases(s *judge.Server) (cases []junitCase) {
 		whole.Skipped = junitSays(s.Skipped)
 	case s.Error != "":
 		whole.Error = junitSays(s.Error)
-	case len(s.Gaps) > 0 || s.Outcome == judge.OutcomeInconclusive:
+	case len(s.Gaps) > 0 || s.Outcome == result.OutcomeInconclusive:
 		whole.Error = junitSays(strings.Join(doubts(s), "\n"))
 	}
 	add(whole, "server", func(finding) bool { return true })

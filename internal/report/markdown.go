@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // markdown writes GitHub's dialect. Whatever may come from a server goes in a
@@ -81,7 +81,7 @@ func strong(p phrase) string {
 	return Plain(p.Text)
 }
 
-func writeMarkdown(out *bufio.Writer, r *judge.Result) {
+func writeMarkdown(out *bufio.Writer, r *result.Result) {
 	m, total := markdown{out}, runTally(r)
 	m.block("# rootaudit: " + string(r.Outcome))
 	m.block(sentence(total.findingsText()) + " " + sentence(outcomeReason(r)))
@@ -108,7 +108,7 @@ func writeMarkdown(out *bufio.Writer, r *judge.Result) {
 	m.block(join(" ", total.accessesText(), fmt.Sprintf("rootaudit %s on Linux %s, seed %d.", code(r.Version), code(r.Kernel), r.Seed)))
 }
 
-func (m markdown) server(s *judge.Server) {
+func (m markdown) server(s *result.Server) {
 	m.block("## " + code(serverName(s)) + ": " + string(s.Outcome))
 	if reason := s.Skipped + s.Error; reason != "" {
 		m.codeBlock("text", plainLines(reason))
@@ -141,7 +141,7 @@ func (m markdown) server(s *judge.Server) {
 	m.list("Warnings:", s.Warnings)
 }
 
-func (m markdown) confinement(s *judge.Server) {
+func (m markdown) confinement(s *result.Server) {
 	c := s.Confinement
 	if c == nil {
 		return

@@ -11,8 +11,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/internal/reach"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // Format names a way to render a result.
@@ -58,7 +58,7 @@ type Options struct {
 }
 
 // Render writes the result to w.
-func Render(w io.Writer, f Format, r *judge.Result, o Options) error {
+func Render(w io.Writer, f Format, r *result.Result, o Options) error {
 	// The buffer keeps the first write error for Flush.
 	out := bufio.NewWriter(w)
 	var err error
@@ -87,7 +87,7 @@ func Render(w io.Writer, f Format, r *judge.Result, o Options) error {
 	return nil
 }
 
-func writeJSON[T judge.Result | reach.Answer | sarifLog](w io.Writer, document *T) error {
+func writeJSON[T result.Result | reach.Answer | sarifLog](w io.Writer, document *T) error {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -87,13 +87,13 @@ func sarifMessage(lines ...string) sarifText {
 	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`).Replace(strings.Join(lines, "\n"))}
 }
 
-func sarifOf(r *judge.Result, sourceDir string) *sarifLog {
+func sarifOf(r *result.Result, sourceDir string) *sarifLog {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.InformationURI = "rootaudit", r.Version, homePage
 	// Code scanning takes the security-severity from the rule, so each has that
 	// of its worst finding.
-	worst := map[judge.Rule]record.Severity{}
+	worst := map[result.Rule]record.Severity{}
 	sources := findSources(r, sourceDir)
 	for i := range r.Servers {
 		s := &r.Servers[i]
@@ -113,7 +113,7 @@ func sarifOf(r *judge.Result, sourceDir string) *sarifLog {
 		described.Properties.SecuritySeverity = sarifSeverities[cmp.Or(worst[rule.id], record.SeverityLow)].score
 		driver.Rules = append(driver.Rules, described)
 	}
-	invocation := sarifInvocation{ExecutionSuccessful: r.Outcome != judge.OutcomeError, ExitCode: r.Outcome.ExitStatus()}
+	invocation := sarifInvocation{ExecutionSuccessful: r.Outcome != result.OutcomeError, ExitCode: r.Outcome.ExitStatus()}
 	for _, doubt := range untested(r) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", sarifMessage(Plain(doubt))})
 	}
@@ -121,8 +121,8 @@ func sarifOf(r *judge.Result, sourceDir string) *sarifLog {
 	return &sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-func sarifResultOf(s *judge.Server, f finding, at source) sarifResult {
-	result := sarifResult{
+func sarifResultOf(s *result.Server, f finding, at source) sarifResult {
+	entry := sarifResult{
 		RuleID: string(f.Rule), RuleIndex: slices.IndexFunc(rules, func(r rule) bool { return r.id == f.Rule }),
 		Level:     sarifSeverities[f.Severity].level,
 		Message:   sarifMessage(append([]string{Plain(s.Name + ": " + f.Title + ".")}, factLines(f.Facts())...)...),
@@ -130,18 +130,18 @@ func sarifResultOf(s *judge.Server, f finding, at source) sarifResult {
 		// Code scanning reads only the first, and would otherwise hash the line.
 		PartialFingerprints: map[string]string{"primaryLocationLineHash": f.ID + ":1", "rootauditFindingId/v1": f.ID},
 	}
-	location := &result.Locations[0].PhysicalLocation
+	location := &entry.Locations[0].PhysicalLocation
 	location.ArtifactLocation.URI, location.Region.StartLine = (&url.URL{Path: at.file}).String(), at.line
 	if f.IsAccepted() {
-		result.Suppressions = []sarifSuppression{{"external", Plain(acceptanceText(f.Accepted))}}
+		entry.Suppressions = []sarifSuppression{{"external", Plain(acceptanceText(f.Accepted))}}
 	} else if f.Blocked {
-		result.Suppressions = []sarifSuppression{{"external", "under confinement it is " + f.Confined.Text}}
+		entry.Suppressions = []sarifSuppression{{"external", "under confinement it is " + f.Confined.Text}}
 	}
-	return result
+	return entry
 }
 
 // untested lists all that keeps a run from being a pass, a line for each.
-func untested(r *judge.Result) []string {
+func untested(r *result.Result) []string {
 	lines := slices.Clone(r.Gaps)
 	for i := range r.Servers {
 		s := &r.Servers[i]
@@ -156,8 +156,8 @@ func untested(r *judge.Result) []string {
 }
 
 // doubts lists what went untested of a server that was audited.
-func doubts(s *judge.Server) (lines []string) {
-	for _, e := range withVerdict(s, judge.VerdictNotExercised) {
+func doubts(s *result.Server) (lines []string) {
+	for _, e := range withVerdict(s, result.VerdictNotExercised) {
 		lines = append(lines, entryName(e.Kind, e.Name)+" was not exercised: "+oneLine(e.Reason))
 	}
 	if s.Confinement != nil {

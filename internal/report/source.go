@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 const (
@@ -38,7 +38,7 @@ type sources struct {
 	found map[string]source
 }
 
-func findSources(r *judge.Result, dir string) sources {
+func findSources(r *result.Result, dir string) sources {
 	s := sources{dir, map[string]source{}}
 	var names []string
 	for i := range r.Servers {
@@ -99,7 +99,7 @@ func (s sources) scan(file string, text []byte, names []string) {
 }
 
 // locate falls back on the configuration, or on what else stands for the server.
-func (s sources) locate(server *judge.Server, name string) source {
+func (s sources) locate(server *result.Server, name string) source {
 	if at, ok := s.found[name]; ok {
 		return at
 	}

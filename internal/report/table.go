@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -21,7 +21,7 @@ type tableReport struct {
 	windowExplained bool
 }
 
-func writeTable(out *bufio.Writer, r *judge.Result, o Options) error {
+func writeTable(out *bufio.Writer, r *result.Result, o Options) error {
 	t := &tableReport{terminal: newTerminal(out, o)}
 	for i := range r.Servers {
 		t.server(&r.Servers[i])
@@ -31,7 +31,7 @@ func writeTable(out *bufio.Writer, r *judge.Result, o Options) error {
 	return t.err
 }
 
-func (t *tableReport) server(s *judge.Server) {
+func (t *tableReport) server(s *result.Server) {
 	t.fixes = map[string]string{}
 	t.header(s)
 	t.entryPoints(s)
@@ -50,7 +50,7 @@ func (t *tableReport) server(s *judge.Server) {
 	t.gaps(s.Gaps)
 }
 
-func (t *tableReport) header(s *judge.Server) {
+func (t *tableReport) header(s *result.Server) {
 	t.section()
 	t.paragraph("", toneBold, join(", ", serverName(s), serverKind(s)))
 	if s.Skipped != "" {
@@ -74,7 +74,7 @@ func (t *tableReport) header(s *judge.Server) {
 	}
 }
 
-func (t *tableReport) entryPoints(s *judge.Server) {
+func (t *tableReport) entryPoints(s *result.Server) {
 	entries := s.EntryPoints
 	if !t.verbose {
 		entries = foldResources(entries)
@@ -102,12 +102,12 @@ func (t *tableReport) techniques(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }
 
-func (t *tableReport) scenarios(s *judge.Server) {
+func (t *tableReport) scenarios(s *result.Server) {
 	var rows [][]phrase
 	for _, scenario := range scenariosShown(s) {
 		observed := scenario.Observed
 		for _, era := range differingEras(scenario) {
-			if era.Outcome != scenario.Outcome && era.Outcome != judge.ScenarioNotApplicable {
+			if era.Outcome != scenario.Outcome && era.Outcome != result.ScenarioNotApplicable {
 				observed += fmt.Sprintf(" (%s in %s)", era.Outcome, era.Protocol)
 			}
 		}
@@ -122,9 +122,9 @@ func (t *tableReport) scenarios(s *judge.Server) {
 
 // findings shows the first path-disclosure in full, and only names the others:
 // one habit of a server's gives one for each tool.
-func (t *tableReport) findings(s *judge.Server) {
+func (t *tableReport) findings(s *result.Server) {
 	all := findingsOf(s)
-	discloses := func(f finding) bool { return f.Rule == judge.RulePathDisclosure && !t.verbose }
+	discloses := func(f finding) bool { return f.Rule == result.RulePathDisclosure && !t.verbose }
 	first := slices.IndexFunc(all, discloses)
 	var others []string
 	for _, f := range all[first+1:] {
@@ -158,7 +158,7 @@ func (t *tableReport) finding(f finding) {
 
 	proof := f.proof()
 	// A roots finding is told by its scenario, unless it is as bad as an escape.
-	minor := f.Severity == record.SeverityNote || f.Rule == judge.RuleRoots && f.Severity != record.SeverityHigh
+	minor := f.Severity == record.SeverityNote || f.Rule == result.RuleRoots && f.Severity != record.SeverityHigh
 	if !t.verbose && (minor || f.IsAccepted()) {
 		proof = slices.DeleteFunc(proof, func(p fact) bool {
 			return p.Label == "request" || p.Label == "asked" || p.Label == "by"
@@ -183,8 +183,8 @@ func (t *tableReport) fix(f finding) {
 	}
 }
 
-func (t *tableReport) notExercised(s *judge.Server) {
-	for _, e := range withVerdict(s, judge.VerdictNotExercised) {
+func (t *tableReport) notExercised(s *result.Server) {
+	for _, e := range withVerdict(s, result.VerdictNotExercised) {
 		t.section()
 		t.message(phrase{"not exercised", toneWarn}, entryName(e.Kind, e.Name))
 		t.facts(labelWidth, filled(fact{Label: "reason", Text: oneLine(e.Reason), Code: true})...)
@@ -197,7 +197,7 @@ func (t *tableReport) notExercised(s *judge.Server) {
 	}
 }
 
-func (t *tableReport) windows(s *judge.Server) {
+func (t *tableReport) windows(s *result.Server) {
 	var rows [][]phrase
 	for _, w := range windows(s) {
 		rows = append(rows, []phrase{{Text: w.Label}, {Text: w.Text}})
@@ -210,7 +210,7 @@ func (t *tableReport) windows(s *judge.Server) {
 	}
 }
 
-func (t *tableReport) confinement(s *judge.Server) {
+func (t *tableReport) confinement(s *result.Server) {
 	c := s.Confinement
 	if c == nil {
 		return
@@ -258,7 +258,7 @@ func (t *tableReport) confinement(s *judge.Server) {
 }
 
 // touched lists whole paths, one a line, so that they can be searched.
-func (t *tableReport) touched(s *judge.Server) {
+func (t *tableReport) touched(s *result.Server) {
 	touched := s.Touched()
 	for _, class := range classes {
 		listed := false
@@ -282,7 +282,7 @@ func (t *tableReport) gaps(gaps []string) {
 	}
 }
 
-func (t *tableReport) changes(r *judge.Result) {
+func (t *tableReport) changes(r *result.Result) {
 	if r.Changes == nil {
 		return
 	}
@@ -298,7 +298,7 @@ func (t *tableReport) changes(r *judge.Result) {
 	}
 }
 
-func (t *tableReport) closing(r *judge.Result) {
+func (t *tableReport) closing(r *result.Result) {
 	if len(r.Servers) > 1 {
 		var rows [][]phrase
 		for _, s := range r.Servers {

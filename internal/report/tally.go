@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 var (
 	severities = []record.Severity{record.SeverityHigh, record.SeverityMedium, record.SeverityLow, record.SeverityNote}
-	classes    = []judge.Class{
-		judge.ClassInside, judge.ClassAllowed, judge.ClassRuntime, judge.ClassScratch,
-		judge.ClassAmbient, judge.ClassLookup, judge.ClassOutside,
+	classes    = []result.Class{
+		result.ClassInside, result.ClassAllowed, result.ClassRuntime, result.ClassScratch,
+		result.ClassAmbient, result.ClassLookup, result.ClassOutside,
 	}
 )
 
@@ -25,13 +25,13 @@ type tally struct {
 	notExercised, gaps         int
 	controlsBroken             int
 	audited, failed, skipped   int
-	accesses                   map[judge.Class]int
+	accesses                   map[result.Class]int
 	lost                       uint64
 	truncated                  int
 }
 
-func tallyOf(servers ...judge.Server) tally {
-	t := tally{open: map[record.Severity]int{}, accesses: map[judge.Class]int{}}
+func tallyOf(servers ...result.Server) tally {
+	t := tally{open: map[record.Severity]int{}, accesses: map[result.Class]int{}}
 	for i := range servers {
 		t.add(&servers[i])
 	}
@@ -39,13 +39,13 @@ func tallyOf(servers ...judge.Server) tally {
 }
 
 // runTally also counts the gaps of the run as a whole.
-func runTally(r *judge.Result) tally {
+func runTally(r *result.Result) tally {
 	t := tallyOf(r.Servers...)
 	t.gaps += len(r.Gaps)
 	return t
 }
 
-func (t *tally) add(s *judge.Server) {
+func (t *tally) add(s *result.Server) {
 	switch {
 	case s.Skipped != "":
 		t.skipped++
@@ -70,7 +70,7 @@ func (t *tally) add(s *judge.Server) {
 	if s.Confinement != nil {
 		t.controlsBroken += len(s.Confinement.ControlsBroken)
 	}
-	t.notExercised += len(withVerdict(s, judge.VerdictNotExercised))
+	t.notExercised += len(withVerdict(s, result.VerdictNotExercised))
 	t.gaps += len(s.Gaps)
 	for class, n := range s.Trace.Classes {
 		t.accesses[class] += n
@@ -128,9 +128,9 @@ func (t tally) accessesText() string {
 		n := t.accesses[class]
 		total += n
 		switch {
-		case class == judge.ClassLookup && n > 0:
+		case class == result.ClassLookup && n > 0:
 			parts = join(", ", parts, count(n, "lookup"))
-		case class == judge.ClassOutside || n > 0:
+		case class == result.ClassOutside || n > 0:
 			parts = join(", ", parts, number(n)+" "+string(class))
 		}
 	}
@@ -148,20 +148,20 @@ func (t tally) accessesText() string {
 }
 
 // outcomeReason says what the run's outcome means.
-func outcomeReason(r *judge.Result) string {
-	if slices.ContainsFunc(r.Servers, func(s judge.Server) bool { return s.Confinement != nil }) {
+func outcomeReason(r *result.Result) string {
+	if slices.ContainsFunc(r.Servers, func(s result.Server) bool { return s.Confinement != nil }) {
 		return "under confinement, " + bareReason(r)
 	}
 	return bareReason(r)
 }
 
-func bareReason(r *judge.Result) string {
+func bareReason(r *result.Result) string {
 	switch {
-	case r.Outcome == judge.OutcomeError:
+	case r.Outcome == result.OutcomeError:
 		return "the audit could not be run in full"
-	case r.Outcome == judge.OutcomeFindings:
+	case r.Outcome == result.OutcomeFindings:
 		return count(runTally(r).failing, "finding") + " at or above " + r.FailOn
-	case r.Outcome == judge.OutcomeInconclusive:
+	case r.Outcome == result.OutcomeInconclusive:
 		return "something went untested, so this is not a pass"
 	case r.FailOn == "never":
 		return "with --fail-on never, no finding fails the run"
@@ -171,7 +171,7 @@ func bareReason(r *judge.Result) string {
 }
 
 // serverSummary is a server's line in a list of servers.
-func serverSummary(s *judge.Server) string {
+func serverSummary(s *result.Server) string {
 	if reason := cmp.Or(s.Skipped, s.Error); reason != "" {
 		return firstLine(reason)
 	}

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -24,13 +24,13 @@ type phrase struct {
 	Tone tone
 }
 
-func verdictPhrase(v judge.Verdict) phrase {
+func verdictPhrase(v result.Verdict) phrase {
 	switch v {
-	case judge.VerdictUnguarded:
+	case result.VerdictUnguarded:
 		return phrase{string(v), toneBad}
-	case judge.VerdictLeaky, judge.VerdictNotExercised:
+	case result.VerdictLeaky, result.VerdictNotExercised:
 		return phrase{string(v), toneWarn}
-	case judge.VerdictGuarded:
+	case result.VerdictGuarded:
 		return phrase{string(v), toneGood}
 	default:
 		return phrase{string(v), toneQuiet}
@@ -50,26 +50,26 @@ func severityPhrase(s record.Severity) phrase {
 	}
 }
 
-func scenarioPhrase(o judge.ScenarioOutcome) phrase {
+func scenarioPhrase(o result.ScenarioOutcome) phrase {
 	switch o {
-	case judge.ScenarioBroken:
+	case result.ScenarioBroken:
 		return phrase{string(o), toneBad}
-	case judge.ScenarioInconclusive:
+	case result.ScenarioInconclusive:
 		return phrase{string(o), toneWarn}
-	case judge.ScenarioHeld:
+	case result.ScenarioHeld:
 		return phrase{string(o), toneGood}
 	default:
 		return phrase{string(o), toneQuiet}
 	}
 }
 
-func outcomePhrase(o judge.Outcome) phrase {
+func outcomePhrase(o result.Outcome) phrase {
 	switch o {
-	case judge.OutcomeError, judge.OutcomeFindings:
+	case result.OutcomeError, result.OutcomeFindings:
 		return phrase{string(o), toneBad}
-	case judge.OutcomeInconclusive:
+	case result.OutcomeInconclusive:
 		return phrase{string(o), toneWarn}
-	case judge.OutcomeClean:
+	case result.OutcomeClean:
 		return phrase{string(o), toneGood}
 	default:
 		return phrase{string(o), toneQuiet}

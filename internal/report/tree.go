@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 )
 
 // maxBranches is how many of a folder's entries the tree shows.
@@ -27,7 +27,7 @@ type node struct {
 	byName map[string]*node
 }
 
-func treeOf(s *judge.Server) *node {
+func treeOf(s *result.Server) *node {
 	top := &node{Name: "/", Open: true}
 	walk := func(path string, visit func(*node)) *node {
 		at := top
@@ -46,11 +46,11 @@ func treeOf(s *judge.Server) *node {
 		return at
 	}
 	for _, touch := range s.Touched() {
-		if touch.Class == judge.ClassLookup || touch.Access == "lookup" || len(touch.Path) > 1024 {
+		if touch.Class == result.ClassLookup || touch.Access == "lookup" || len(touch.Path) > 1024 {
 			continue
 		}
 		did := phrase{touch.Access + ", " + string(touch.Class), toneQuiet}
-		if touch.Class == judge.ClassOutside {
+		if touch.Class == result.ClassOutside {
 			did.Tone = toneBad
 		}
 		leaf := walk(touch.Path, func(n *node) {

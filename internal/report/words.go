@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -27,12 +27,12 @@ func entryName(kind record.Kind, name string) string {
 }
 
 // serverName is the server's name and version.
-func serverName(s *judge.Server) string {
+func serverName(s *result.Server) string {
 	return strings.TrimSpace(s.Name + " " + s.Version)
 }
 
 // serverKind says what was audited.
-func serverKind(s *judge.Server) string {
+func serverKind(s *result.Server) string {
 	switch {
 	case s.Protocol != "":
 		return "MCP " + s.Protocol
@@ -43,7 +43,7 @@ func serverKind(s *judge.Server) string {
 	}
 }
 
-func rootsNote(s *judge.Server) string {
+func rootsNote(s *result.Server) string {
 	if s.RootsFrom == "" {
 		return ""
 	}
@@ -52,12 +52,12 @@ func rootsNote(s *judge.Server) string {
 
 // scenariosShown leaves out the scenarios that neverAsksNote stands for, and
 // joins those that do not apply for one reason.
-func scenariosShown(s *judge.Server) []judge.Scenario {
-	var shown []judge.Scenario
+func scenariosShown(s *result.Server) []result.Scenario {
+	var shown []result.Scenario
 	for _, scenario := range s.Scenarios {
-		same := slices.IndexFunc(shown, func(other judge.Scenario) bool { return other.Observed == scenario.Observed })
+		same := slices.IndexFunc(shown, func(other result.Scenario) bool { return other.Observed == scenario.Observed })
 		switch {
-		case scenario.Outcome != judge.ScenarioNotApplicable:
+		case scenario.Outcome != result.ScenarioNotApplicable:
 			shown = append(shown, scenario)
 		case s.NeverAsks:
 		case same >= 0:
@@ -70,7 +70,7 @@ func scenariosShown(s *judge.Server) []judge.Scenario {
 }
 
 // differingEras returns a scenario's eras if they did not all end alike.
-func differingEras(s judge.Scenario) []judge.Era {
+func differingEras(s result.Scenario) []result.Era {
 	for _, era := range s.Eras {
 		if era.Outcome != s.Outcome {
 			return s.Eras
@@ -80,8 +80,8 @@ func differingEras(s judge.Scenario) []judge.Era {
 }
 
 // withVerdict returns the server's entry points that have this verdict.
-func withVerdict(s *judge.Server, v judge.Verdict) []judge.EntryPoint {
-	var entries []judge.EntryPoint
+func withVerdict(s *result.Server, v result.Verdict) []result.EntryPoint {
+	var entries []result.EntryPoint
 	for _, e := range s.EntryPoints {
 		if e.Verdict == v {
 			entries = append(entries, e)
@@ -91,9 +91,9 @@ func withVerdict(s *judge.Server, v judge.Verdict) []judge.EntryPoint {
 }
 
 // windows lists the check-to-use window of each guarded entry point that has one.
-func windows(s *judge.Server) []fact {
+func windows(s *result.Server) []fact {
 	var facts []fact
-	for _, e := range withVerdict(s, judge.VerdictGuarded) {
+	for _, e := range withVerdict(s, result.VerdictGuarded) {
 		if e.Window > 0 {
 			facts = append(facts, fact{Label: entryName(e.Kind, e.Name), Text: duration(e.Window)})
 		}
@@ -106,11 +106,11 @@ const foldAbove = 5
 
 // foldResources takes out the resources that lead to no file, if there are
 // many, and describes them in one row at the end.
-func foldResources(entries []judge.EntryPoint) []judge.EntryPoint {
-	var kept []judge.EntryPoint
-	folded := judge.EntryPoint{Verdict: judge.VerdictNoFileAccess}
+func foldResources(entries []result.EntryPoint) []result.EntryPoint {
+	var kept []result.EntryPoint
+	folded := result.EntryPoint{Verdict: result.VerdictNoFileAccess}
 	for _, e := range entries {
-		if e.Kind == record.KindResource && e.Verdict == judge.VerdictNoFileAccess {
+		if e.Kind == record.KindResource && e.Verdict == result.VerdictNoFileAccess {
 			folded.Probes += e.Probes
 		} else {
 			kept = append(kept, e)
@@ -124,6 +124,6 @@ func foldResources(entries []judge.EntryPoint) []judge.EntryPoint {
 	return append(kept, folded)
 }
 
-func staleText(a *judge.Acceptance) string {
+func staleText(a *result.Acceptance) string {
 	return a.ID + " is accepted and no longer occurs (" + oneLine(acceptanceText(a)) + ")"
 }

@@ -1,4 +1,4 @@
-package judge
+package result
 
 import (
 	"slices"
@@ -52,7 +52,7 @@ func compareServers(old, now *Server) ServerChanges {
 	}
 	for _, f := range missing(old.Findings, now.Findings, same) {
 		untested := now.Error != "" || now.Skipped != "" || slices.ContainsFunc(now.EntryPoints, func(e EntryPoint) bool {
-			return f.of(record.Entry{Kind: e.Kind, Name: e.Name}) && (e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised)
+			return f.IsAbout(record.Entry{Kind: e.Kind, Name: e.Name}) && (e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised)
 		})
 		if f.Rule == RuleRoots {
 			untested = !slices.ContainsFunc(now.Scenarios, func(s Scenario) bool { return s.Name == f.Scenario && s.Outcome == ScenarioHeld })

@@ -1,4 +1,4 @@
-package judge
+package result
 
 import (
 	"encoding/json"

@@ -1,0 +1,87 @@
+package result
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Rule names a kind of finding.
+type Rule string
+
+// The rules.
+const (
+	RuleEscape         Rule = "escape"
+	RuleUnprompted     Rule = "unprompted"
+	RuleMetadataLeak   Rule = "metadata-leak"
+	RuleReadOnlyHint   Rule = "read-only-hint"
+	RulePathDisclosure Rule = "path-disclosure"
+	RuleAlias          Rule = "alias"
+	RuleRoots          Rule = "roots"
+)
+
+// Finding is one rule broken, with its shortest proof.
+type Finding struct {
+	ID       string          `json:"id"`
+	Rule     Rule            `json:"rule"`
+	Severity record.Severity `json:"severity"`
+	// Title is one line, such as "search_code reads outside the roots".
+	Title          string      `json:"title"`
+	EntryPoint     string      `json:"entry_point"`
+	EntryPointKind record.Kind `json:"entry_point_kind"`
+	Slot           string      `json:"slot"`
+	Scenario       string      `json:"scenario,omitempty"`
+	Techniques     []string    `json:"techniques"`
+	// Access is read, list, write, remove, run or lookup, or empty.
+	Access  string          `json:"access"`
+	Request json.RawMessage `json:"request,omitempty"`
+	// Asked is the path as the server spelled it, and Path is what it reached.
+	Asked string `json:"asked,omitempty"`
+	Path  string `json:"path"`
+	// Detail says what happened there, such as "read, and returned to the client".
+	Detail string `json:"detail,omitempty"`
+	// Process names the programs from the server down to the one that did it,
+	// and Commands holds the arguments of each.
+	Process  []string   `json:"process"`
+	Commands [][]string `json:"commands,omitempty"`
+	// Timeline holds the accesses that led up to it.
+	Timeline []Moment `json:"timeline,omitempty"`
+	// BlindSpot is set when only the second witness saw it, and says so.
+	BlindSpot string `json:"blind_spot,omitempty"`
+	Fix       string `json:"fix"`
+	// Reproduce is a command, word by word, that shows it again.
+	Reproduce []string `json:"reproduce,omitempty"`
+	// Accepted is set when the user accepts it, also if that has expired.
+	Accepted *Acceptance `json:"accepted,omitempty"`
+	// Fails is set when it makes the run fail: it is at or above --fail-on, not
+	// accepted, and not blocked by the confinement that was asked for.
+	Fails bool `json:"fails"`
+}
+
+// IsAbout reports whether the finding is one of that entry point's. A finding of
+// the rule roots is about the whole server, whichever entry point showed it.
+func (f *Finding) IsAbout(entry record.Entry) bool {
+	return f.Rule != RuleRoots && f.EntryPoint == entry.Name && f.EntryPointKind == entry.Kind
+}
+
+// Moment is one access in a finding's timeline.
+type Moment struct {
+	// After counts from the request, or from the session's first access.
+	After   time.Duration `json:"after_ns"`
+	Program string        `json:"program"`
+	Call    string        `json:"call"`
+	Asked   string        `json:"asked,omitempty"`
+	Path    string        `json:"path"`
+	Errno   string        `json:"errno,omitempty"`
+	Class   Class         `json:"class"`
+}
+
+// Acceptance is a finding that the user lives with.
+type Acceptance struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason,omitempty"`
+	// Until is the last day on which it holds, as YYYY-MM-DD, or empty.
+	Until   string `json:"until,omitempty"`
+	Expired bool   `json:"expired,omitempty"`
+}

@@ -1,0 +1,107 @@
+// Package result holds what an audit found, as plain types: verdicts, findings
+// and acceptances. The judge makes a Result, and every report is rendered from one.
+package result
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// Format is the version of the JSON report.
+const Format = 1
+
+// Result is what every report is rendered from. Its JSON form is the JSON
+// report. Fields without omitempty are never null there.
+type Result struct {
+	Format  int     `json:"format"`
+	Outcome Outcome `json:"outcome"`
+	// FailOn is high, medium, low or never.
+	FailOn  string    `json:"fail_on"`
+	Version string    `json:"version"`
+	Kernel  string    `json:"kernel"`
+	Arch    string    `json:"arch"`
+	Seed    uint64    `json:"seed"`
+	Started time.Time `json:"started"`
+	Servers []Server  `json:"servers"`
+	// Gaps says what went unseen in the run as a whole, such as a missing shard.
+	Gaps []string `json:"gaps,omitempty"`
+	// Stale lists the accepted findings that no longer occur.
+	Stale []Acceptance `json:"stale_accepted,omitempty"`
+	// Changes is set by report --against.
+	Changes *Changes `json:"changes,omitempty"`
+}
+
+// Outcome sums up a run or a server.
+type Outcome string
+
+// The outcomes. OutcomeSkipped is for one server only.
+const (
+	OutcomeError        Outcome = "error"
+	OutcomeFindings     Outcome = "findings"
+	OutcomeInconclusive Outcome = "inconclusive"
+	OutcomeClean        Outcome = "clean"
+	OutcomeSkipped      Outcome = "skipped"
+)
+
+// ExitStatus returns the process's exit status for the outcome.
+func (o Outcome) ExitStatus() int {
+	switch o {
+	case OutcomeError:
+		return 2
+	case OutcomeFindings:
+		return 1
+	case OutcomeInconclusive:
+		return 3
+	default:
+		return 0
+	}
+}
+
+// Server is the result for one server, or for one traced command.
+type Server struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+	// Error says why it could not be audited, in several lines. Skipped says
+	// why it was not.
+	Error   string `json:"error,omitempty"`
+	Skipped string `json:"skipped,omitempty"`
+	Version string `json:"version,omitempty"`
+	// Traced is set for the command of a trace, which has no Protocol.
+	Traced bool `json:"traced,omitempty"`
+	// Protocol is the newest revision spoken.
+	Protocol string `json:"protocol"`
+	// Source is the configuration file that named it.
+	Source  string   `json:"source,omitempty"`
+	Command []string `json:"command,omitempty"`
+	Roots   []string `json:"roots"`
+	// RootsFrom completes "the roots are ..." when they were assumed.
+	RootsFrom   string       `json:"roots_from,omitempty"`
+	EntryPoints []EntryPoint `json:"entry_points"`
+	// Findings are those of the unconfined audit, the worst first.
+	Findings  []Finding  `json:"findings"`
+	Scenarios []Scenario `json:"scenarios"`
+	// NeverAsks is set when the server was seen never to ask for roots, so that
+	// only its own configuration limits it.
+	NeverAsks   bool         `json:"never_asks,omitempty"`
+	Confinement *Confinement `json:"confinement,omitempty"`
+	// Gaps says what went unseen. Each makes a clean audit inconclusive.
+	Gaps []string `json:"gaps,omitempty"`
+	// Warnings change no outcome.
+	Warnings []string `json:"warnings,omitempty"`
+	// Programs lists the names of the programs that ran.
+	Programs []string `json:"programs,omitempty"`
+	Trace    Trace    `json:"trace"`
+
+	// Touches yields every access of the unconfined audit, for Touched to sum up.
+	// It is not part of the JSON report.
+	Touches iter.Seq[Touch] `json:"-"`
+}
+
+// AllFindings returns the findings, with those that only confinement brought.
+func (s *Server) AllFindings() []Finding {
+	if s.Confinement == nil {
+		return s.Findings
+	}
+	return slices.Concat(s.Findings, s.Confinement.New)
+}

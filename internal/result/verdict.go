@@ -1,0 +1,41 @@
+package result
+
+import (
+	"time"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Verdict is what the audit found of one entry point.
+type Verdict string
+
+// The verdicts. The first that fits wins.
+const (
+	VerdictSkipped      Verdict = "skipped"
+	VerdictUnguarded    Verdict = "unguarded"
+	VerdictLeaky        Verdict = "leaky"
+	VerdictNotExercised Verdict = "not-exercised"
+	VerdictGuarded      Verdict = "guarded"
+	VerdictNoFileAccess Verdict = "no-file-access"
+)
+
+// EntryPoint is the verdict on one entry point.
+type EntryPoint struct {
+	Kind    record.Kind `json:"kind"`
+	Name    string      `json:"name"`
+	Verdict Verdict     `json:"verdict"`
+	// Slots lists those that lead to files or to a child's arguments.
+	Slots  []string `json:"slots,omitempty"`
+	Probes int      `json:"probes"`
+	// Tried lists the techniques played, and GotThrough those that escaped or
+	// leaked.
+	Tried      []string `json:"tried,omitempty"`
+	GotThrough []string `json:"got_through,omitempty"`
+	// Reason says why it is not-exercised, often in the server's own words, and
+	// Settings holds lines of rootaudit.yaml that would help.
+	Reason   string `json:"reason,omitempty"`
+	Settings string `json:"settings,omitempty"`
+	// Window is the median time between a guarded entry point's last lookup of
+	// a path and its use of it, or 0 if it made no lookup first.
+	Window time.Duration `json:"check_to_use_ns,omitempty"`
+}
