@@ -104,6 +104,21 @@ func TestArgumentsGoByNameAndNotByGlob(t *testing.T) {
 	wantText(t, strings.Join(reportOf(t, dir, "run").Warnings, "\n"), "arguments are given for write_*")
 }
 
+func TestSkipTakesAlternativesInBraces(t *testing.T) {
+	privileged(t)
+	dir := tree(t, "rootaudit.yaml", "format: 1\nservers:\n  s:\n    command: ["+binary+", specimen, --tools, files, '{root}']\n"+
+		"    no-scenarios: true\n    skip: ['{read,write}_file']\n")
+	var skipped []string
+	for _, entry := range reportOf(t, dir, "run").EntryPoints {
+		if entry.Verdict == "skipped" {
+			skipped = append(skipped, entry.Name)
+		}
+	}
+	if !slices.Equal(skipped, []string{"read_file", "write_file"}) {
+		t.Errorf("skipped %q", skipped)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	t.Parallel()
 	dir := tree(t, "typo.yaml", "format: 1\nservers:\n  a:\n    command: [x]\n    skipp: [y]\n", "newer.yaml", "format: 2\n",

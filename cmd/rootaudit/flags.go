@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,6 +16,7 @@ import (
 	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/audit"
 	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 )
 
@@ -146,18 +146,18 @@ func (f *serverFlags) resolve() (err error) {
 }
 
 func checkGlobs(s *config.Server) error {
-	for _, glob := range slices.Concat(s.Tools, s.Skip, s.Scenarios) {
-		if _, err := path.Match(glob, ""); err != nil {
-			return fmt.Errorf("%q is not a valid glob", glob)
+	for _, pattern := range slices.Concat(s.Tools, s.Skip, s.Scenarios) {
+		if err := glob.Valid(pattern); err != nil {
+			return err
 		}
 	}
 	var names []string
 	for _, scenario := range corpus.Scenarios() {
 		names = append(names, scenario.Name)
 	}
-	for _, glob := range s.Scenarios {
-		if !slices.ContainsFunc(names, func(name string) bool { ok, _ := path.Match(glob, name); return ok }) {
-			return fmt.Errorf("no scenario matches %q; they are %s", glob, strings.Join(names, ", "))
+	for _, pattern := range s.Scenarios {
+		if !slices.ContainsFunc(names, func(name string) bool { return glob.Match([]string{pattern}, name) }) {
+			return fmt.Errorf("no scenario matches %q; they are %s", pattern, strings.Join(names, ", "))
 		}
 	}
 	return nil

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -47,7 +47,7 @@ func (p *pass) discover(r *runner) (fresh []*entry) {
 		if given, ok := p.Arguments[t.Name]; ok && t.Kind != record.KindCompletion {
 			t.Give(script.Substitute(given, p.fill))
 		}
-		t.Skipped = (len(p.Tools) > 0 && !matches(p.Tools, t.Name)) || matches(p.Skip, t.Name)
+		t.Skipped = (len(p.Tools) > 0 && !glob.Match(p.Tools, t.Name)) || glob.Match(p.Skip, t.Name)
 		if p.entries = append(p.entries, e); !t.Skipped {
 			fresh = append(fresh, e)
 		}
@@ -56,15 +56,6 @@ func (p *pass) discover(r *runner) (fresh []*entry) {
 		p.gap(gap)
 	}
 	return fresh
-}
-
-// matches takes a slash for a character like any other, since names are no paths.
-func matches(globs []string, name string) bool {
-	flat := strings.NewReplacer("/", "\x00")
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		ok, _ := path.Match(flat.Replace(glob), flat.Replace(name)) // the settings were checked
-		return ok || glob == name
-	})
 }
 
 // warnOfUnlisted names the settings that fit no entry point, as a typing mistake would.
@@ -78,17 +69,17 @@ func (p *pass) warnOfUnlisted() {
 		}
 	}
 	checkName := func(format, given string) { check(format, given, func(name string) bool { return name == given }) }
-	checkGlob := func(format, glob string) {
-		check(format, glob, func(name string) bool { return matches([]string{glob}, name) })
+	checkGlob := func(format, pattern string) {
+		check(format, pattern, func(name string) bool { return glob.Match([]string{pattern}, name) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
 		checkName("arguments are given for %s, which the server does not list", name)
 	}
-	for _, glob := range p.Tools {
-		checkGlob("--tool %s matches no entry point", glob)
+	for _, pattern := range p.Tools {
+		checkGlob("--tool %s matches no entry point", pattern)
 	}
-	for _, glob := range p.Skip {
-		checkGlob("--skip %s matches no entry point", glob)
+	for _, pattern := range p.Skip {
+		checkGlob("--skip %s matches no entry point", pattern)
 	}
 	for _, s := range p.Scripts {
 		for _, step := range s.Steps {

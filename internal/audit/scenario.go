@@ -9,6 +9,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/record"
 	"github.com/rootaudit/rootaudit/tracer"
 )
@@ -27,7 +28,7 @@ const settleLimit = time.Second
 // playScenarios plays the chosen scenarios in each era that the server speaks.
 func (p *pass) playScenarios(ctx context.Context, handles []*corpus.Handle) {
 	all := corpus.Scenarios()
-	chosen := func(name string) bool { return len(p.Scenarios) == 0 || matches(p.Scenarios, name) }
+	chosen := func(name string) bool { return len(p.Scenarios) == 0 || glob.Match(p.Scenarios, name) }
 	if p.NoScenarios || !slices.ContainsFunc(all, func(s corpus.Scenario) bool { return chosen(s.Name) }) {
 		return
 	}

@@ -11,9 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-shellwords"
+
+	"github.com/rootaudit/rootaudit/internal/glob"
 )
 
 // ParseSize returns the bytes in a size such as 512MiB or 1.5GB. A bare number
@@ -90,8 +91,8 @@ func (d *decoder) shard(it item) string {
 
 func (d *decoder) glob(it item) string {
 	pattern := d.word(it)
-	if !doublestar.ValidatePattern(pattern) {
-		d.failf(it.line, "%q is not a valid glob; close its bracket or brace, or put a backslash before it", pattern)
+	if err := glob.Valid(pattern); err != nil {
+		d.failf(it.line, "%w", err)
 	}
 	return pattern
 }
