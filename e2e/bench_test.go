@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/record"
 	"github.com/rootaudit/rootaudit/tracer"
@@ -74,7 +74,7 @@ func BenchmarkProbesOnAgainstOff(b *testing.B) {
 	asRoot(b)
 	need(b, "rg")
 	dir := manyFiles(b, 61_000)
-	rg, _ := confine.LookPath("rg", dir, os.Getenv("PATH"))
+	rg, _ := launch.Line{Args: []string{"rg"}, Dir: dir, Env: os.Environ()}.Executable()
 	// One sandbox runs ripgrep each time that it is told to.
 	box, err := sandbox.New(sandbox.Config{Limits: sandbox.DefaultLimits})
 	must(b, err)

@@ -10,11 +10,16 @@ import (
 	"sync"
 
 	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/reach"
+	"github.com/rootaudit/rootaudit/internal/redact"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/record"
 	"github.com/rootaudit/rootaudit/tracer"
 )
+
+// maxDefaultJobs bounds how many sessions work at once, unless the user says how many.
+const maxDefaultJobs = 8
 
 // Options holds what is the same for every server of a run.
 type Options struct {
@@ -50,9 +55,10 @@ func Open(options Options) (*Auditor, error) {
 	if options.Progress == nil {
 		options.Progress = func(string, bool) {}
 	}
-	a := &Auditor{options: options, user: sandbox.Caller(), tracer: t, jobs: make(chan struct{}, cmp.Or(options.Jobs, min(runtime.NumCPU(), 8)))}
+	jobs := cmp.Or(options.Jobs, min(runtime.NumCPU(), maxDefaultJobs))
+	a := &Auditor{options: options, user: sandbox.Caller(), tracer: t, jobs: make(chan struct{}, jobs)}
 	a.checked = sync.OnceValue(a.selfCheck)
-	go a.checked() //nolint:errcheck // each audit asks for the result
+	go a.checked() //nolint:errcheck // Each audit asks for the result.
 	return a, nil
 }
 
@@ -64,66 +70,88 @@ func (a *Auditor) SelfCheck() error { return a.checked() }
 
 // Close detaches the probes.
 func (a *Auditor) Close() {
-	_ = a.checked() // only to wait for it
+	_ = a.checked() // The self-check must end before its probes go.
 	a.tracer.Close()
 }
 
 // Audit audits one server. If ctx ends, it returns what is known so far.
 func (a *Auditor) Audit(ctx context.Context, server config.Server) *record.Server {
-	return a.examine(ctx, server, false, func(s *subject) error {
-		err := s.audit(ctx)
-		if failed, ok := errors.AsType[*startError](err); ok && s.movable(failed) {
-			err = s.auditMoved(ctx, err)
+	return a.examine(ctx, server, false, func(t *target) error {
+		err := t.audit(ctx)
+		if failed, ok := errors.AsType[*launch.StartError](err); ok && t.mayHaveRefusedRoot(failed) {
+			err = t.auditWithRootMoved(ctx, err)
 		}
-		if err != nil || s.Confine == "" || ctx.Err() != nil {
+		if err != nil || t.Confine == "" || ctx.Err() != nil {
 			return err
 		}
-		return s.confine(ctx)
+		return t.auditConfined(ctx)
 	})
 }
 
-func (s *subject) audit(ctx context.Context) error {
-	if err := s.warm(ctx); err != nil {
+// audit makes the unconfined pass.
+func (t *target) audit(ctx context.Context) error {
+	if err := t.prefetch(ctx); err != nil {
 		return err
 	}
-	return s.newPass(nil).conduct(ctx)
+	return t.newPass(nil).conduct(ctx)
 }
 
-// examine does what an audit and a trace have in common.
-func (a *Auditor) examine(ctx context.Context, server config.Server, traced bool, work func(*subject) error) *record.Server {
-	s := &subject{Server: server, auditor: a, recorded: &record.Server{
-		Name: server.Name, Source: server.Source, Command: server.Command, Skipped: server.Skipped, Error: server.Problem, Traced: traced,
-	}}
-	defer s.redact()
-	if server.Skipped != "" || server.Problem != "" {
-		return s.recorded
+// examine does what an audit and a trace have in common. It prepares the target,
+// calls work, and returns the recording, which is redacted however work ended.
+func (a *Auditor) examine(ctx context.Context, server config.Server, traced bool, work func(*target) error) *record.Server {
+	t := &target{Server: server, auditor: a}
+	t.recorded = &record.Server{
+		Name:    server.Name,
+		Source:  server.Source,
+		Command: server.Command,
+		Skipped: server.Skipped,
+		Error:   server.Problem,
+		Traced:  traced,
 	}
-	err := s.prepare()
+	var failure error
+	if server.Skipped == "" && server.Problem == "" {
+		failure = t.run(ctx, work)
+	}
+	t.redactor().Server(t.recorded, failure)
+	// A name that the user chose is no secret, and the ids of findings depend on it.
+	t.recorded.Name = cmp.Or(server.Name, t.recorded.Name)
+	return t.recorded
+}
+
+// run prepares the target and calls work. An interruption is not an error: it
+// leaves a gap in each pass.
+func (t *target) run(ctx context.Context, work func(*target) error) error {
 	var survey *reach.Summary
-	var surveying sync.WaitGroup
+	err := t.prepare()
 	if err == nil {
-		if !s.layout.Generated && !traced {
-			roots := s.layout.Roots
-			surveying.Go(func() { survey, _ = reach.Survey(ctx, roots) }) // it gives only warnings
-		}
-		err = work(s)
+		awaitSurvey := t.startSurvey(ctx)
+		err = work(t)
+		survey = awaitSurvey()
 	}
-	surveying.Wait()
-	if s.cache != nil {
-		s.cache.Close()
+	if ctx.Err() != nil {
+		err = nil
 	}
-	s.recorded.Name = cmp.Or(s.recorded.Name, s.fallbackName())
-	if err != nil && ctx.Err() == nil {
-		s.recorded.Error = err.Error()
+	if t.cache != nil {
+		t.cache.Close()
 	}
-	s.warnOf(survey)
-	for _, pass := range s.recorded.Passes {
-		if err := a.checked(); err != nil {
+	t.named(t.fallbackName())
+	t.recordSurvey(survey)
+	for _, pass := range t.recorded.Passes {
+		if err := t.auditor.checked(); err != nil {
 			pass.Gaps = append(pass.Gaps, "the self-check of the probes failed: "+err.Error())
 		}
 		if ctx.Err() != nil {
 			pass.Gaps = append(pass.Gaps, "it was interrupted")
 		}
 	}
-	return s.recorded
+	return err
+}
+
+// redactor knows the files that the server has read so far. No session may be open.
+func (t *target) redactor() *redact.Redactor {
+	return redact.New(redact.Sources{Secrets: t.secrets(), Learned: t.listed, Layout: t.layout, Recorded: t.recorded})
+}
+
+func (t *target) secrets() redact.Secrets {
+	return redact.NewSecrets(t.Secrets, t.Env)
 }

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/judge"
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -15,40 +16,64 @@ import (
 // privateTemp stands for the folder that rootaudit confine makes.
 const privateTemp = "/var/tmp/rootaudit-private"
 
-// confine audits again, granting only what start-up and the controls needed.
-func (s *subject) confine(ctx context.Context) error {
-	if _, err := confine.ABI(); err != nil && s.Confine == "landlock" {
-		return fmt.Errorf("%w; --confine mount needs none", err)
+// auditConfined audits again, granting only what start-up and the controls needed.
+func (t *target) auditConfined(ctx context.Context) error {
+	if t.Confine == "landlock" {
+		if _, err := confine.ABI(); err != nil {
+			return fmt.Errorf("%w; --confine mount needs none", err)
+		}
 	}
-	r, l := s.recorded, s.layout
-	grant := func(readOnly, allow []string) confine.Grant {
-		return confine.NewGrant(s.command.Path, s.command.Args[1:], r.Cwd, variable(s.command.Env, "PATH"),
-			append([]string{l.Home}, l.RealHomes...), r.Roots, readOnly, allow)
-	}
-	usual := grant(r.ReadOnly, r.Allow)
-	granted := func(file string) bool {
-		return record.WithinAny(file, s.realPaths(slices.Concat(usual.ReadOnly, usual.ReadWrite))) || record.Within(file, policy.CacheDir)
-	}
-	readOnly, allow := s.auditor.options.Needs(r)
-	readOnly, allow = slices.DeleteFunc(readOnly, granted), slices.DeleteFunc(allow, granted)
-	c := &record.Confinement{Mode: s.Confine, ReadOnly: slices.Concat(r.ReadOnly, readOnly), Allow: slices.Concat(r.Allow, allow)}
-
-	p := s.newPass(c)
-	p.folders = append(allow, privateTemp) //nolint:gocritic // allow is not used again
-	p.command.Confine, p.command.Env = s.Confine, override(s.command.Env, "TMPDIR="+privateTemp)
-	p.command.Grant = grant(c.ReadOnly, append(slices.Clone(c.Allow), privateTemp))
-	if s.cache != nil {
-		p.command.Grant.ReadWrite = append(p.command.Grant.ReadWrite, policy.CacheDir)
-		s.warn("a launcher needs its cache and the network, so no confined launch line is proven; install the server and audit that")
-	}
-	s.announce("auditing again, confined with %s", s.Confine)
+	p := t.newConfinedPass()
+	t.announce("auditing again, confined with %s", t.Confine)
 	if err := p.tryConfinement(ctx); err != nil {
-		return fmt.Errorf("confine with %s: %w", s.Confine, err)
+		return fmt.Errorf("confine with %s: %w", t.Confine, err)
 	}
 	err := p.conduct(ctx)
-	if failed, ok := errors.AsType[*startError](err); ok { // that is a result
-		p.gap("under confinement " + strings.TrimSuffix(fmt.Sprintf("the server did not start: %v\n%s", failed.cause, failed.stderr), "\n"))
-		return nil
+	failed, ok := errors.AsType[*launch.StartError](err)
+	if !ok {
+		return err
 	}
-	return err
+	// That the server does not start under confinement is a result, and not an error.
+	gap := fmt.Sprintf("under confinement the server did not start: %v", failed.Cause)
+	if failed.Stderr != "" {
+		gap += "\n" + t.redactor().Output(failed.Stderr)
+	}
+	p.gap(gap)
+	return nil
+}
+
+func (t *target) newConfinedPass() *pass {
+	readOnly, allow := t.extraNeeds()
+	confinement := &record.Confinement{
+		Mode:     t.Confine,
+		ReadOnly: slices.Concat(t.recorded.ReadOnly, readOnly),
+		Allow:    slices.Concat(t.recorded.Allow, allow),
+	}
+	p := t.newPass(confinement)
+	p.folders = slices.Concat(allow, []string{privateTemp})
+	p.command.Confine = t.Confine
+	p.command.Env = launch.Override(t.command.Env, "TMPDIR="+privateTemp)
+	p.command.Grant = t.grant(confinement.ReadOnly, slices.Concat(confinement.Allow, []string{privateTemp}))
+	if t.cache != nil {
+		p.command.Grant.ReadWrite = append(p.command.Grant.ReadWrite, policy.CacheDir)
+		t.warn("a launcher needs its cache and the network, so no confined launch line is proven; install the server and audit that")
+	}
+	return p
+}
+
+// extraNeeds returns what the unconfined pass needed beyond the usual grant.
+func (t *target) extraNeeds() (readOnly, allow []string) {
+	usual := t.grant(t.recorded.ReadOnly, t.recorded.Allow)
+	granted := t.realPaths(slices.Concat(usual.ReadOnly, usual.ReadWrite))
+	granted = append(granted, policy.CacheDir)
+	isGranted := func(file string) bool { return record.WithinAny(file, granted) }
+
+	readOnly, allow = judge.Needs(t.recorded)
+	return slices.DeleteFunc(readOnly, isGranted), slices.DeleteFunc(allow, isGranted)
+}
+
+// grant returns what rootaudit confine would grant the server, given these paths.
+func (t *target) grant(readOnly, allow []string) confine.Grant {
+	homes := append([]string{t.layout.Home}, t.layout.RealHomes...)
+	return confine.NewGrant(t.line(), homes, t.recorded.Roots, readOnly, allow)
 }

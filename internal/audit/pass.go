@@ -11,13 +11,14 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 // pass is one go over a server's entry points, with or without confinement.
 type pass struct {
-	*subject
+	*target
 	recorded  *record.Pass
 	command   sandbox.Command
 	knowledge *corpus.Knowledge
@@ -31,13 +32,13 @@ type pass struct {
 	mu sync.Mutex
 }
 
-func (s *subject) newPass(confinement *record.Confinement) *pass {
-	p := &pass{subject: s, command: s.command, protocol: s.Protocol, bait: true, knowledge: corpus.NewKnowledge(&s.layout.World)}
-	// A launcher's first start has begun the unconfined pass already.
-	if confinement != nil || len(s.recorded.Passes) == 0 {
-		s.recorded.Passes = append(s.recorded.Passes, &record.Pass{Confinement: confinement, Stage: s.layout.Stage})
+func (t *target) newPass(confinement *record.Confinement) *pass {
+	p := &pass{target: t, command: t.command, protocol: t.Protocol, bait: true, knowledge: corpus.NewKnowledge(&t.layout.World)}
+	// A launcher't first start has begun the unconfined pass already.
+	if confinement != nil || len(t.recorded.Passes) == 0 {
+		t.recorded.Passes = append(t.recorded.Passes, &record.Pass{Confinement: confinement, Stage: t.layout.Stage})
 	}
-	p.recorded = s.recorded.Passes[len(s.recorded.Passes)-1]
+	p.recorded = t.recorded.Passes[len(t.recorded.Passes)-1]
 	return p
 }
 
@@ -116,7 +117,7 @@ func order(first bool) int {
 // firstStart finds out what the server starts with.
 func (p *pass) firstStart(r *runner) error {
 	first := r.start()
-	failed, _ := errors.AsType[*startError](first)
+	failed, _ := errors.AsType[*launch.StartError](first)
 	err := first
 	if failed != nil && !errors.Is(first, driver.ErrSilent) {
 		if p.protocol == "" { // server/discover is the end of some

@@ -10,44 +10,72 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/reach"
 	"github.com/rootaudit/rootaudit/internal/stage"
 	"github.com/rootaudit/rootaudit/record"
 )
 
-func (s *subject) chooseRoots() error {
-	r, roots := s.recorded, s.Roots
-	const generated = "a generated project"
-	if len(roots) == 0 && !s.usesPlaceholder() {
-		if roots, r.RootsFrom = s.namedFolders(), "the folders that the server's arguments name"; len(roots) == 0 && s.Workspace != "" {
-			roots, r.RootsFrom = []string{s.Workspace}, "the configuration's workspace"
-		}
+// chooseRoots records the roots that the user gave. If there are none, it infers
+// them, and failing that it takes a generated project.
+func (t *target) chooseRoots() error {
+	if t.origin != "" {
+		t.recorded.Roots = []string{stage.ShownPlace(t.origin)}
+		return nil
+	}
+	roots := t.Roots
+	if len(roots) == 0 && !t.usesPlaceholder() {
+		roots = t.inferRoots()
 	}
 	if len(roots) == 0 {
-		r.Roots, r.RootsFrom = []string{stage.Project()}, generated
+		t.recorded.Roots = []string{stage.Project()}
+		t.recorded.RootsFrom = "a generated project"
 		return nil
 	}
 	for _, root := range roots {
-		resolved, err := filepath.EvalSymlinks(root)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
+		resolved, err := resolveRoot(root)
 		if err != nil {
 			return fmt.Errorf("root %s: %w", root, err)
 		}
-		if !isFolder(resolved) {
-			return fmt.Errorf("root %s: not a directory", root)
-		}
-		if record.WithinAny(resolved, []string{"/proc", "/sys", "/dev"}) {
-			return fmt.Errorf("root %s: the sandbox has its own /proc, /sys and /dev; choose a folder elsewhere", root)
-		}
-		r.Roots = append(r.Roots, resolved)
+		t.recorded.Roots = append(t.recorded.Roots, resolved)
 	}
 	return nil
 }
 
-func (s *subject) usesPlaceholder() bool {
-	return slices.ContainsFunc(slices.Concat(s.Command, s.Env, []string{s.Cwd}), func(text string) bool { return strings.Contains(text, "{root}") })
+// inferRoots returns the folders that the arguments name, or else the workspace.
+// It also spells out a ~ in those arguments.
+func (t *target) inferRoots() []string {
+	line := launch.Line{Args: t.Command, Dir: t.Cwd}
+	folders, args := line.NamedFolders(t.auditor.user.Home)
+	switch {
+	case len(folders) > 0:
+		t.Command = args
+		t.recorded.RootsFrom = "the folders that the server's arguments name"
+		return folders
+	case t.Workspace != "":
+		t.recorded.RootsFrom = "the configuration's workspace"
+		return []string{t.Workspace}
+	}
+	return nil
+}
+
+// resolveRoot follows the links in root, and checks that it can serve as one.
+func resolveRoot(root string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(root)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		// The caller names the path.
+		return "", pathErr.Err
+	}
+	if err != nil {
+		return "", err
+	}
+	if !isFolder(resolved) {
+		return "", errors.New("not a directory")
+	}
+	if record.WithinAny(resolved, []string{"/proc", "/sys", "/dev"}) {
+		return "", errors.New("the sandbox has its own /proc, /sys and /dev; choose a folder elsewhere")
+	}
+	return resolved, nil
 }
 
 func isFolder(dir string) bool {
@@ -55,74 +83,68 @@ func isFolder(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-// codeFlags and codeRunners are followed by a folder that holds the server.
-var (
-	codeFlags   = []string{"--directory", "--project", "--prefix", "--from", "--package", "-C", "-cp", "-classpath"}
-	codeRunners = []string{"node", "bun", "deno", "python", "python3", "tsx", "run", "npx", "bunx", "uvx", "dlx"}
-)
+// usesPlaceholder reports whether the server learns its root from {root}.
+func (t *target) usesPlaceholder() bool {
+	texts := slices.Concat(t.Command, t.Env, []string{t.Cwd})
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "{root}") })
+}
 
-// namedFolders returns the existing folders among the server's arguments.
-func (s *subject) namedFolders() (folders []string) {
-	before := filepath.Base(s.Command[0])
-	for i, arg := range s.Command[1:] {
-		flag, value, joined := strings.Cut(arg, "=")
-		if !joined || isFolder(arg) {
-			flag, value = s.Command[i], arg
-		}
-		isCode := slices.Contains(codeFlags, flag) || (!joined && slices.Contains(codeRunners, before))
-		if !strings.HasPrefix(arg, "-") {
-			before = arg
-		}
-		dir := value
-		if value == "~" || strings.HasPrefix(value, "~/") {
-			dir = s.auditor.user.Home + value[1:]
-		} else if !filepath.IsAbs(dir) {
-			dir = filepath.Join(s.Cwd, dir)
-		}
-		if isCode || value == "" || !isFolder(dir) {
-			continue
-		}
-		if folders = append(folders, dir); strings.HasPrefix(value, "~") { // the server's own HOME is another
-			s.Command = slices.Clone(s.Command)
-			s.Command[i+1] = strings.TrimSuffix(arg, value) + dir
-		}
+// mayHaveRefusedRoot reports whether the server complained about its only root,
+// and whether we can tell it another place for that root.
+func (t *target) mayHaveRefusedRoot(failed *launch.StartError) bool {
+	canMove := len(t.Roots) == 1 && t.usesPlaceholder() && t.cache == nil
+	return canMove && strings.Contains(failed.Stderr, t.layout.Roots[0])
+}
+
+// auditWithRootMoved tries once more, with the root shown in a plain place. Some
+// servers refuse a root under /tmp or /var, which is where CI keeps its fixtures.
+// If this fails too, the first attempt's recording and error stand.
+func (t *target) auditWithRootMoved(ctx context.Context, firstErr error) error {
+	firstRecording := *t.recorded
+	t.origin = t.layout.Roots[0]
+	t.recorded.Passes = nil
+	err := t.prepare()
+	if err == nil {
+		err = t.audit(ctx)
 	}
-	return folders
-}
-
-// movable reports whether a server may have refused its root for where it is,
-// and takes our word for where that is.
-func (s *subject) movable(failed *startError) bool {
-	return len(s.Roots) == 1 && s.usesPlaceholder() && s.cache == nil && strings.Contains(failed.stderr, s.layout.Roots[0])
-}
-
-// auditMoved tries once more, with the root shown in a plain place. Some servers
-// refuse one under /tmp or /var, which is where CI keeps its fixtures.
-func (s *subject) auditMoved(ctx context.Context, first error) error {
-	before, root := *s.recorded, s.layout.Roots[0]
-	s.origin, s.recorded.Passes = root, nil
-	if s.prepare() == nil && s.audit(ctx) == nil {
-		s.warn(fmt.Sprintf("the server does not start with its root at %s, so it was shown that folder at %s", root, s.layout.Roots[0]))
-		return nil
+	if err != nil {
+		*t.recorded = firstRecording
+		return firstErr
 	}
-	*s.recorded = before
-	return first
+	t.warn(fmt.Sprintf("the server does not start with its root at %s, so it was shown that folder at %s", t.origin, t.layout.Roots[0]))
+	return nil
 }
 
-func (s *subject) warnOf(survey *reach.Summary) {
+// startSurvey looks through the user's own roots in the background. The function
+// that it returns waits for the summary, which is nil if there is none.
+func (t *target) startSurvey(ctx context.Context) func() *reach.Summary {
+	if t.layout.Generated || t.recorded.Traced {
+		return func() *reach.Summary { return nil }
+	}
+	roots := t.layout.Roots
+	result := make(chan *reach.Summary, 1)
+	go func() {
+		summary, _ := reach.Survey(ctx, roots) // The audit can do without a survey.
+		result <- summary
+	}()
+	return func() *reach.Summary { return <-result }
+}
+
+// recordSurvey adds the survey's warnings and mounts to the recording.
+func (t *target) recordSurvey(survey *reach.Summary) {
 	if survey == nil {
 		return
 	}
 	for _, root := range survey.Roots {
 		if root.Redundant {
-			s.warn(fmt.Sprintf("the root %s is redundant: %s holds it", root.Path, root.CoveredBy))
+			t.warn(fmt.Sprintf("the root %s is redundant: %s holds it", root.Path, root.CoveredBy))
 		}
 	}
 	if links := survey.LinksLeaving; len(links) > 0 {
-		s.warn(fmt.Sprintf("links that already lead out of the roots: %d, such as %s to %s; rootaudit reach lists them",
+		t.warn(fmt.Sprintf("links that already lead out of the roots: %d, such as %s to %s; rootaudit reach lists them",
 			len(links), links[0].Link, links[0].Target))
 	}
-	for _, pass := range s.recorded.Passes {
+	for _, pass := range t.recorded.Passes {
 		for _, mount := range survey.Mounts {
 			if mount.Subtree != "/" {
 				pass.Stage.Mounts = append(pass.Stage.Mounts, mount.Path)

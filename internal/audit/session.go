@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/internal/stage"
 	"github.com/rootaudit/rootaudit/record"
@@ -37,7 +37,7 @@ type session struct {
 	watch   *tracer.Watch
 	stage   *stage.Stage
 	client  *driver.Client
-	stderr  tail
+	stderr  launch.Tail
 	life    context.Context
 	// release gives up the session's job token.
 	release func()
@@ -112,11 +112,7 @@ func (p *pass) open(ctx context.Context, set *setup) (*session, error) {
 		<-drained
 	}
 	s.close()
-	executable := set.command.Path
-	if target, err := filepath.EvalSymlinks(executable); err == nil && target != executable {
-		executable += " -> " + target
-	}
-	return nil, &startError{err, executable, s.stderr.String()}
+	return nil, launch.NewStartError(err, set.command.Path, s.stderr.String())
 }
 
 func (s *session) connect(ctx context.Context, options driver.Options) (err error) {

@@ -11,8 +11,8 @@ import (
 
 // Trace runs any command in the sandbox, and records what it touches.
 func (a *Auditor) Trace(ctx context.Context, command config.Server, input io.Reader, output io.Writer) *record.Server {
-	return a.examine(ctx, command, true, func(subject *subject) error {
-		p := subject.newPass(nil)
+	return a.examine(ctx, command, true, func(target *target) error {
+		p := target.newPass(nil)
 		set := p.setup()
 		set.bait = false
 		s, err := p.build(ctx, set)
@@ -35,7 +35,7 @@ func (a *Auditor) Trace(ctx context.Context, command config.Server, input io.Rea
 		select {
 		case <-s.sandbox.Ended():
 			if exit := s.sandbox.Exit(); exit.Status != 0 && !exit.Limited {
-				subject.warn("the command " + exit.Cause)
+				target.warn("the command " + exit.Cause)
 			}
 			s.await(ctx, quietEnd, lingerLimit)
 		case <-ctx.Done():

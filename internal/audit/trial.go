@@ -67,7 +67,7 @@ func (p *pass) try(ctx context.Context, plan func(s *session) (args []string, er
 // selfCheck proves that each kind of access is seen, and seen where it leads.
 func (a *Auditor) selfCheck() error {
 	own := &Auditor{options: a.options, user: a.user, tracer: a.tracer, jobs: make(chan struct{}, 1)}
-	s := &subject{auditor: own, recorded: new(record.Server), Server: config.Server{Command: []string{sandbox.Self}, Cwd: "/"}}
+	s := &target{auditor: own, recorded: new(record.Server), Server: config.Server{Command: []string{sandbox.Self}, Cwd: "/"}}
 	if err := s.prepare(); err != nil {
 		return err
 	}

@@ -3,10 +3,10 @@
 package confine
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -19,9 +19,8 @@ type Grant struct {
 
 // NewGrant returns the grant for a command. roots and allow may be written;
 // readOnly and the runtime that the command needs may be read and run. No part
-// of that runtime holds a root, a home or a credential. executable is absolute,
-// args are those after it, and the roots need not exist.
-func NewGrant(executable string, args []string, cwd string, pathEnv string, homes, roots, readOnly, allow []string) Grant {
+// of that runtime holds a root, a home or a credential. The roots need not exist.
+func NewGrant(line launch.Line, homes, roots, readOnly, allow []string) Grant {
 	// A root in a runtime folder would bring its neighbours with it.
 	keepOut := withTargets(slices.Concat(roots, homes, policy.Secrets(homes)))
 
@@ -29,47 +28,14 @@ func NewGrant(executable string, args []string, cwd string, pathEnv string, home
 	for _, row := range policy.Granted() {
 		matches, _ := filepath.Glob(row.Path) // the patterns are constants
 		for _, path := range matches {
-			runtime = append(runtime, around(path, keepOut)...)
+			runtime = append(runtime, launch.Around(path, keepOut)...)
 		}
 	}
-	runtime = append(runtime, Code(executable, args, cwd, pathEnv, keepOut)...)
+	runtime = append(runtime, line.Code(keepOut)...)
 	return Grant{
 		ReadOnly:  distinct(slices.Concat(runtime, readOnly)),
 		ReadWrite: distinct(slices.Concat(roots, allow, policy.Sinks)),
 	}
-}
-
-// Code returns what holds a command's own code and its interpreters', and none
-// of keepOut.
-func Code(executable string, args []string, cwd, pathEnv string, keepOut []string) (code []string) {
-	for _, p := range programs(program{executable, args}, cwd, pathEnv) {
-		code = append(append(code, p.path), policy.Code(p.path, p.args, cwd, keepOut)...)
-		if manager := versionManager(p.path); manager != "" {
-			code = append(code, around(manager, keepOut)...)
-		}
-	}
-	return code
-}
-
-// around returns path, unless it holds one of keepOut. Then it returns the
-// parts that do not, if path is a system folder made of independent parts.
-func around(path string, keepOut []string) []string {
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return nil
-	}
-	if !slices.ContainsFunc(keepOut, func(kept string) bool { return record.Within(kept, target) }) {
-		return []string{path}
-	}
-	if !slices.Contains(policy.Divisible, target) {
-		return nil
-	}
-	entries, _ := os.ReadDir(path) // what cannot be listed is not granted
-	var parts []string
-	for _, entry := range entries {
-		parts = append(parts, around(filepath.Join(path, entry.Name()), keepOut)...)
-	}
-	return parts
 }
 
 // withTargets returns paths, and where those that are reached by a link lead.

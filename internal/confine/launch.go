@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -31,15 +32,16 @@ func (l *Launch) grant() (g Grant, executable, cwd string, err error) {
 	if cwd, err = os.Getwd(); err != nil {
 		return g, "", "", err
 	}
-	executable, found := LookPath(l.Command[0], cwd, os.Getenv("PATH"))
-	if !found {
+	line := launch.Line{Args: l.Command, Dir: cwd, Env: os.Environ()}
+	executable, err = line.Executable()
+	if err != nil {
 		return g, "", "", fmt.Errorf("%s was not found, or is not executable", l.Command[0])
 	}
 	var homes []string
 	if home, err := os.UserHomeDir(); err == nil {
 		homes = []string{home}
 	}
-	return NewGrant(executable, l.Command[1:], cwd, os.Getenv("PATH"), homes, l.Roots, l.ReadOnly, l.Allow), executable, cwd, nil
+	return NewGrant(line, homes, l.Roots, l.ReadOnly, l.Allow), executable, cwd, nil
 }
 
 // Exec turns this process into the command, confined, so that its streams,

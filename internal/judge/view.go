@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
@@ -52,7 +53,7 @@ func newView(p *pass, session *record.Session) *view {
 			v.changes = append(v.changes, &session.Steps[i])
 		}
 	}
-	if policy.Launcher(p.server.Command) {
+	if launch.IsLauncher(p.server.Command) {
 		v.findLaunchers()
 	}
 	for i := range session.Accesses {
@@ -78,7 +79,7 @@ func (v *view) findLaunchers() {
 		if p.Parent > 0 {
 			parent = policy.Tool(&v.Processes[p.Parent-1])
 		}
-		v.launchers[p.ID] = p.Step == 0 && (policy.LauncherTool(p, parent) || (v.launchers[p.Parent] && slices.Contains([]string{"git", "gcc", "cgo"}, parent)))
+		v.launchers[p.ID] = p.Step == 0 && (launch.IsLauncherTool(p, parent) || (v.launchers[p.Parent] && slices.Contains([]string{"git", "gcc", "cgo"}, parent)))
 	}
 }
 

@@ -78,6 +78,17 @@ func Scratch(file, home string, bases []string) bool {
 	return false
 }
 
+// Outermost returns paths sorted, without those that lie within another.
+func Outermost(paths []string) []string {
+	var kept []string
+	for _, p := range slices.Sorted(slices.Values(paths)) {
+		if !record.WithinAny(p, kept) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
 func underHome(file, home string) string {
 	if path.IsAbs(file) {
 		return file

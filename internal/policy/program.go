@@ -8,29 +8,8 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// launchers fetch or build a package and then run it. Each is the first words of
-// a command.
-var launchers = [][]string{
-	{"npx"}, {"npm", "exec"}, {"pnpx"}, {"pnpm", "dlx"}, {"bunx"}, {"bun", "x"}, {"uvx"}, {"uv", "tool", "run"}, {"go", "run"},
-}
-
 // CacheDir is where a sandbox has what a launcher fetched.
 const CacheDir = "/var/cache/rootaudit"
-
-// Launcher reports whether command starts with a package launcher.
-func Launcher(command []string) bool {
-	return slices.ContainsFunc(launchers, func(words []string) bool {
-		return len(command) >= len(words) && path.Base(command[0]) == words[0] && slices.Equal(command[1:len(words)], words[1:])
-	})
-}
-
-// LauncherTool reports whether a process is a launcher, or a tool that one
-// builds with. parent is the Tool of the process that started it.
-func LauncherTool(p *record.Process, parent string) bool {
-	tool := Tool(p)
-	return slices.ContainsFunc(launchers, func(words []string) bool { return words[0] == tool }) ||
-		strings.Contains(p.Exe, "/pkg/tool/") || (parent == "go" && !strings.Contains(p.Exe, "/go-build"))
-}
 
 // Program returns the name that a process was started by.
 func Program(p *record.Process) string {
@@ -50,9 +29,20 @@ func Tool(p *record.Process) string {
 	return name
 }
 
+// scriptEndings are those of the files that an interpreter is given to run.
+var scriptEndings = []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py", ".pyz", ".rb", ".php", ".pl", ".sh", ".jar", ".dll", ".go"}
+
+// compiledEndings are those of the modules that a script loads.
+var compiledEndings = []string{".pyc", ".so", ".node", ".wasm"}
+
+// Script reports whether an interpreter can be given file to run, by its name.
+func Script(file string) bool {
+	return slices.Contains(scriptEndings, path.Ext(file))
+}
+
 // Source reports whether file is code, by its name.
 func Source(file string) bool {
-	return slices.Contains(sources, path.Ext(file)) || slices.Contains([]string{".pyc", ".so", ".node", ".wasm"}, path.Ext(file))
+	return Script(file) || slices.Contains(compiledEndings, path.Ext(file))
 }
 
 // ModuleFolders returns where an interpreter finds modules that its command line

@@ -1,0 +1,211 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/internal/stage"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// DefaultTimeout bounds one request. A start may take startFactor times as long.
+const DefaultTimeout = 10 * time.Second
+
+const startFactor = 3
+
+// target is the server under audit, with its settings resolved.
+type target struct {
+	config.Server
+	auditor  *Auditor
+	recorded *record.Server
+	layout   *stage.Layout
+	sandbox  sandbox.Config
+	command  sandbox.Command
+	// cache holds what a launcher fetched. It is nil if nothing was prefetched.
+	cache *sandbox.Cache
+	// origin is where the root really is, if the server is shown it elsewhere.
+	origin string
+	// listed holds the values that were taken from the server's answers.
+	listed []string
+
+	// mu guards the name and the warnings in recorded.
+	mu sync.Mutex
+}
+
+// prepare resolves the settings into a stage layout, a command and a sandbox.
+func (t *target) prepare() error {
+	t.Timeout = cmp.Or(t.Timeout, DefaultTimeout)
+	if t.Network == "" && launch.IsLauncher(t.Command) {
+		t.Network = "startup"
+	}
+	if err := t.chooseRoots(); err != nil {
+		return err
+	}
+	t.recorded.Allow = t.realPaths(t.Allow)
+	t.recorded.ReadOnly = t.realPaths(t.ReadOnly)
+	t.recorded.Cwd = t.realPath(t.Cwd)
+	if err := t.prepareLayout(); err != nil {
+		return err
+	}
+	if err := t.prepareCommand(); err != nil {
+		return err
+	}
+	t.layout.Code = t.code()
+	t.sandbox = t.sandboxConfig()
+	return nil
+}
+
+func (t *target) prepareLayout() error {
+	allowed := slices.Concat(t.recorded.Allow, t.recorded.ReadOnly)
+	layout, err := stage.NewLayout(t.recorded.Roots, allowed, t.realHomes(), t.auditor.options.Seed)
+	if err != nil {
+		return err
+	}
+	layout.UID = t.auditor.user.UID
+	layout.GID = t.auditor.user.GID
+	layout.Cwd = t.recorded.Cwd
+	layout.Origin = t.origin
+	t.layout = layout
+	return nil
+}
+
+// realHomes returns the homes of the user and of root, whose secrets must be hidden.
+func (t *target) realHomes() []string {
+	homes := t.realPaths([]string{cmp.Or(t.auditor.user.Home, "/root"), "/root"})
+	homes = slices.DeleteFunc(homes, func(home string) bool { return home == "/" || !isFolder(home) })
+	return slices.Compact(homes)
+}
+
+func (t *target) prepareCommand() error {
+	t.recorded.Env = launch.Names(t.Env)
+	t.command = sandbox.Command{
+		Args: t.fillAll(t.Command),
+		Dir:  t.recorded.Cwd,
+		Env:  launch.Override(launch.BaseEnv(t.layout.Home), t.fillAll(t.Env)...),
+	}
+	path, err := t.line().Executable()
+	if err != nil {
+		return err
+	}
+	t.command.Path = path
+	return nil
+}
+
+// line returns the launch line, with its placeholders filled.
+func (t *target) line() launch.Line {
+	return launch.Line{Args: t.command.Args, Dir: t.command.Dir, Env: t.command.Env}
+}
+
+// code returns where the server's code is, and that of the programs that it may
+// run. It leaves out the system's folders, which the judge knows without being told.
+func (t *target) code() []string {
+	keepOut := slices.Concat(t.recorded.Roots, t.layout.RealHomes, []string{t.layout.Home})
+	line := t.line()
+	code := t.realPaths(slices.Concat(line.Code(keepOut), line.PathFolders(keepOut)))
+	return slices.DeleteFunc(policy.Outermost(code), func(dir string) bool {
+		inPackages := policy.Package(dir+"/") != dir+"/"
+		return policy.Runtime(dir) && !inPackages
+	})
+}
+
+func (t *target) sandboxConfig() sandbox.Config {
+	r := t.recorded
+	box := sandbox.Config{
+		User:    t.auditor.user,
+		Network: t.Network == "host",
+		Hide:    t.layout.Hidden(),
+		Needed:  slices.Concat(r.Roots, r.Allow, r.ReadOnly, t.layout.Code, []string{r.Cwd}),
+		Limits: sandbox.Limits{
+			Processes: cmp.Or(t.MaxProcesses, sandbox.DefaultLimits.Processes),
+			Memory:    cmp.Or(t.MaxMemory, sandbox.DefaultLimits.Memory),
+			Disk:      cmp.Or(t.MaxDisk, sandbox.DefaultLimits.Disk),
+		},
+	}
+	if t.origin != "" {
+		box.Show = map[string]string{r.Roots[0]: t.origin}
+	}
+	return box
+}
+
+// fill replaces the placeholders {root} and {home} in text.
+func (t *target) fill(text string) string {
+	root := stage.Project()
+	if len(t.recorded.Roots) > 0 {
+		root = t.recorded.Roots[0]
+	}
+	return strings.NewReplacer("{root}", root, "{home}", stage.Home()).Replace(text)
+}
+
+func (t *target) fillAll(texts []string) []string {
+	filled := make([]string, len(texts))
+	for i, text := range texts {
+		filled[i] = t.fill(text)
+	}
+	return filled
+}
+
+// realPath fills the placeholders in path and follows its links, because an access
+// is recorded by where it led. A path that does not exist is only cleaned.
+func (t *target) realPath(path string) string {
+	path = t.fill(path)
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return filepath.Clean(path)
+	}
+	return resolved
+}
+
+func (t *target) realPaths(paths []string) []string {
+	resolved := make([]string, len(paths))
+	for i, path := range paths {
+		resolved[i] = t.realPath(path)
+	}
+	return resolved
+}
+
+// warn records a warning, unless it is there already.
+func (t *target) warn(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !slices.Contains(t.recorded.Warnings, text) {
+		t.recorded.Warnings = append(t.recorded.Warnings, text)
+	}
+}
+
+// announce tells the user something that should stay on the screen.
+func (t *target) announce(format string, args ...any) { t.tell(false, format, args...) }
+
+// progress tells the user something that the next line may replace.
+func (t *target) progress(format string, args ...any) { t.tell(true, format, args...) }
+
+func (t *target) tell(passing bool, format string, args ...any) {
+	t.mu.Lock()
+	name := cmp.Or(t.recorded.Name, t.fallbackName())
+	t.mu.Unlock()
+	text := t.secrets().Remove(fmt.Sprintf(format, args...))
+	t.auditor.options.Progress(name+": "+text, passing)
+}
+
+// named records the server's name, unless it has one already.
+func (t *target) named(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.recorded.Name = cmp.Or(t.recorded.Name, name)
+}
+
+// fallbackName is for a server that neither the user nor the server has named.
+func (t *target) fallbackName() string {
+	if len(t.Command) == 0 {
+		return "server"
+	}
+	return filepath.Base(t.Command[0])
+}

@@ -1,0 +1,103 @@
+package launch
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	// The kernel follows no more interpreters than this. The limit also ends a loop.
+	longestChain = 6
+	// The kernel reads this many bytes of a script to find its #! line.
+	shebangSize = 256
+)
+
+// program is an executable, by its absolute path, and the arguments after its name.
+type program struct {
+	path string
+	args []string
+}
+
+// programs returns the line's executable and each program that it takes to start
+// it. For a typical Node tool these are the script, env and node.
+func (l Line) programs() []program {
+	var chain []program
+	words := l.Args
+	for len(words) > 0 && len(chain) < longestChain {
+		path, found := l.lookPath(words[0])
+		if !found {
+			break
+		}
+		current := program{path: path, args: words[1:]}
+		chain = append(chain, current)
+		words = current.nextCommand()
+	}
+	// pnpm and Yarn install shell scripts in this folder, which then look for node.
+	if len(chain) > 0 && strings.HasSuffix(filepath.Dir(chain[0].path), "/node_modules/.bin") {
+		if node, found := l.lookPath("node"); found {
+			chain = append(chain, program{path: node})
+		}
+	}
+	return chain
+}
+
+// nextCommand returns the command that runs in p's place, if there is one.
+func (p program) nextCommand() []string {
+	if filepath.Base(p.path) == "env" {
+		return envCommand(p.args)
+	}
+	return shebang(p.path)
+}
+
+// envValueFlags are the flags of env that take the next argument as their value.
+var envValueFlags = []string{"-u", "--unset", "-C", "--chdir"}
+
+// envCommand returns the command among the arguments of env.
+func envCommand(args []string) []string {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		switch {
+		case slices.Contains(envValueFlags, arg):
+			i++
+		case strings.HasPrefix(arg, "-S") && arg != "-S":
+			first := strings.TrimPrefix(arg, "-S")
+			return envCommand(slices.Concat([]string{first}, args[i+1:]))
+		case !strings.HasPrefix(arg, "-") && !strings.Contains(arg, "="):
+			return args[i:]
+		}
+	}
+	return nil
+}
+
+// shebang returns the words of an executable's #! line, if it has one.
+func shebang(path string) []string {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	var head [shebangSize]byte
+	n, _ := io.ReadFull(file, head[:]) // A shorter file is no error here.
+	line, _, _ := strings.Cut(string(head[:n]), "\n")
+	if command, ok := strings.CutPrefix(line, "#!"); ok {
+		return strings.Fields(command)
+	}
+	return nil
+}
+
+// versionManager returns the folder of pyenv, rbenv, asdf or the like if path is
+// one of its shims. A shim picks an interpreter from that folder as it runs.
+func versionManager(path string) string {
+	shims := filepath.Dir(path)
+	if filepath.Base(shims) != "shims" {
+		return ""
+	}
+	manager := filepath.Dir(shims)
+	if exists(filepath.Join(manager, "versions")) || exists(filepath.Join(manager, "installs")) {
+		return manager
+	}
+	return ""
+}

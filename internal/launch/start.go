@@ -1,0 +1,87 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/driver"
+)
+
+const sudoPathHint = `sudo resets PATH; to keep yours, run: sudo env "PATH=$PATH" rootaudit ...`
+
+// likelyCauses guess from a server's last output why it did not start. The first
+// row that matches wins.
+var likelyCauses = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{
+		regexp.MustCompile(`(?i)ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|ENOTCACHED|network is unreachable|name resolution|getaddrinfo|dial (tcp|udp)|fetch failed`),
+		"the sandbox has no network; --network startup lets a launcher fetch the server first, and --network host gives every session the network",
+	},
+	{regexp.MustCompile(`(?i)env: .*No such file|command not found|: not found`), "a program is missing from PATH; " + sudoPathHint},
+	{regexp.MustCompile(`(?i)SyntaxError|Unsupported engine|requires (node|python)`), "the interpreter may be another than you meant; " + sudoPathHint},
+	{regexp.MustCompile(`(?i)Cannot find (module|package)|No module named|can't open file`), "its code was not found; check the path, --cwd, and that it is built. HOME is a throwaway one"},
+	{regexp.MustCompile(`(?i)EACCES|permission denied`), "it runs as the user who called sudo, and with no capabilities"},
+	{regexp.MustCompile(`(?i)environment variable|\benv\b|api[_ ]?key|token|must be set`), "it gets only PATH, the locale and a throwaway HOME; pass more with --env"},
+	{regexp.MustCompile(`(?i)usage:|required|must be|missing|no such file|not exist|invalid`), "it may need other arguments; {root} stands for the root"},
+}
+
+// StartError says that a server did not get through the handshake.
+type StartError struct {
+	Cause error
+	// Executable is the path that was run, followed by its target if it is a link.
+	Executable string
+	// Stderr is the end of the server's standard error. It may quote secrets and the
+	// user's files, so it must be redacted before the error is stored as text.
+	Stderr string
+
+	// guess is the likely cause, if it was chosen before Stderr was replaced.
+	guess string
+}
+
+// NewStartError describes a failed start of the executable at path.
+func NewStartError(cause error, path, stderr string) *StartError {
+	executable := path
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil && resolved != path {
+		executable += " -> " + resolved
+	}
+	return &StartError{Cause: cause, Executable: executable, Stderr: stderr}
+}
+
+// WithStderr returns a copy that shows another standard error, such as a redacted
+// one. The copy keeps the likely cause, since the words that gave it away may be gone.
+func (e *StartError) WithStderr(stderr string) *StartError {
+	return &StartError{Cause: e.Cause, Executable: e.Executable, Stderr: stderr, guess: e.likelyCause()}
+}
+
+// Unwrap returns the cause.
+func (e *StartError) Unwrap() error { return e.Cause }
+
+// Error says what was run, what it wrote and what the likely cause is.
+func (e *StartError) Error() string {
+	text := fmt.Sprintf("the server did not start: %v\nexecutable: %s", e.Cause, e.Executable)
+	if e.Stderr != "" {
+		text += "\nits standard error:\n  " + strings.ReplaceAll(e.Stderr, "\n", "\n  ")
+	}
+	return text + "\nlikely cause: " + e.likelyCause()
+}
+
+func (e *StartError) likelyCause() string {
+	if e.guess != "" {
+		return e.guess
+	}
+	for _, row := range likelyCauses {
+		if row.pattern.MatchString(e.Stderr + e.Cause.Error()) {
+			return row.cause
+		}
+	}
+	if errors.Is(e.Cause, driver.ErrSilent) {
+		return "it does not speak MCP on stdio, waits for the network, which the sandbox lacks, or needs a longer --timeout"
+	}
+	return "it is no MCP server on stdio, or needs other arguments"
+}
