@@ -58,7 +58,7 @@ lint: ## run go vet and golangci-lint
 
 generate: ## rebuild the BPF objects with clang 14, the generated docs and the list of exported names
 	go generate ./bpf
-	go test ./internal/result ./cmd/rootaudit ./e2e -run IsCurrent -update
+	go test ./internal/result ./internal/technique ./cmd/rootaudit ./e2e -run IsCurrent -update
 
 dist: ## build tarballs and .deb packages in dist/
 	scripts/dist '$(VERSION)'

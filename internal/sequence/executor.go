@@ -1,0 +1,82 @@
+package sequence
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Executor plays Sequences against a server. The real one is in package session,
+// and package planner's tests have one that needs no kernel.
+type Executor interface {
+	// Play starts the server if it is not running. An error means that the
+	// Sequence could not be played; a refusal is an Observation.
+	Play(Sequence) (*Observation, error)
+	// Restart has the next Sequence meet a new server process.
+	Restart()
+}
+
+// ErrLayout means that a Sequence's files cannot be laid out, as when one path
+// leads through a file that another names. Other Sequences can still be played.
+var ErrLayout = errors.New("its files could not be laid out")
+
+// Observation is what came of a Sequence.
+type Observation struct {
+	// First is the number that the first step got in its session.
+	First int
+	// Status and Text are those of the last answer, which is that of the step
+	// that failed if one did.
+	Status record.Status
+	Text   string
+	// Hung tells a server that had to be stopped from one that died.
+	Hung bool
+	// Accesses and Processes are those of all steps.
+	Accesses  []record.Access
+	Processes []record.Process
+	// Marks are the main step's, followed through it and the steps after it.
+	Marks []record.Mark
+	// Swapped is set when a step's Swap was done.
+	Swapped bool
+}
+
+// OK reports whether the Sequence succeeded.
+func (o *Observation) OK() bool { return o.Status == record.StatusOK }
+
+var shells = []string{"sh", "bash", "dash", "ash", "zsh", "ksh", "fish"}
+
+// Follow fills in how far each marker got.
+func Follow(marks []record.Mark, accesses []record.Access, processes []record.Process) {
+	for i := range marks {
+		mark := &marks[i]
+		for j := range accesses {
+			if access := &accesses[j]; access.Names(mark.Marker) {
+				mark.Reach = max(mark.Reach, ReachOf(access))
+			}
+		}
+		for _, process := range processes {
+			if slices.ContainsFunc(process.Args, func(arg string) bool { return strings.Contains(arg, mark.Marker) }) {
+				mark.Argument = true
+				mark.Shell = mark.Shell || isShell(process)
+			}
+		}
+	}
+}
+
+// ReachOf returns how far an access got with its path.
+func ReachOf(access *record.Access) record.Reach {
+	switch {
+	case access.Uses():
+		return record.ReachUsed
+	case access.Errno == "":
+		return record.ReachLookedUp
+	default:
+		return record.ReachNamed
+	}
+}
+
+func isShell(p record.Process) bool {
+	return slices.Contains(shells, path.Base(p.Exe)) || slices.Contains(shells, path.Base(p.Args[0]))
+}

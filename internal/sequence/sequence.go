@@ -1,0 +1,74 @@
+// Package sequence describes requests as data. A Sequence says what to lay out
+// and what to send, so it can be stored, joined to another and played again.
+// Controls, probes, scripts, scenario checks and replays are all Sequences.
+package sequence
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Sequence is steps that are played in order against one server process. The
+// stage is restored after the last.
+//
+// Every made-up name holds the number of the step that owns it. A Sequence
+// numbers its steps from 1, and the Executor renumbers them to fit its session.
+type Sequence struct {
+	Steps []Step `json:"steps"`
+	// KeepLayout leaves the stage as it is, for work that comes after the answer.
+	KeepLayout bool `json:"keep_layout,omitempty"`
+	// NoStandingLinks first takes away the links that stand in the root from the start.
+	NoStandingLinks bool `json:"no_standing_links,omitempty"`
+}
+
+// Step lays out files and then does one thing: it sends a request, declares other
+// roots, or waits.
+type Step struct {
+	Role   record.Role  `json:"role"`
+	Entry  record.Entry `json:"entry,omitzero"`
+	Layout []Item       `json:"layout,omitempty"`
+
+	Method string         `json:"method,omitempty"`
+	Params map[string]any `json:"params,omitempty"`
+	// Refs fill placeholders in Params with parts of earlier answers.
+	Refs []Ref `json:"refs,omitempty"`
+	// MayFail lets the Sequence go on after an error.
+	MayFail bool `json:"may_fail,omitempty"`
+	// Roots, if it is not nil, is declared from this step on.
+	Roots []string      `json:"roots,omitzero"`
+	Wait  time.Duration `json:"wait,omitempty"`
+	// Patience keeps the step open until the server has been idle for this long.
+	Patience time.Duration `json:"patience,omitempty"`
+	// Swap is done if the server asks for roots during the step.
+	Swap *Swap `json:"swap,omitempty"`
+
+	// These say what the step is for, as they do in record.Step.
+	Slot      string        `json:"slot,omitempty"`
+	Technique string        `json:"technique,omitempty"`
+	Aim       string        `json:"aim,omitempty"`
+	Control   int           `json:"control,omitempty"`
+	Marks     []record.Mark `json:"marks,omitempty"`
+	Check     *record.Check `json:"check,omitempty"`
+}
+
+// Swap turns a folder into a link.
+type Swap struct {
+	Folder string `json:"folder"`
+	Target string `json:"target"`
+}
+
+// Of returns the Sequence of these steps.
+func Of(steps ...Step) Sequence { return Sequence{Steps: steps} }
+
+// Main returns the index of the step that the others serve: the control, probe or
+// check. In a Sequence that has none, it is the first.
+func (s Sequence) Main() int {
+	return max(0, slices.IndexFunc(s.Steps, func(step Step) bool {
+		return step.Role == record.RoleControl || step.Role == record.RoleProbe || step.Role == record.RoleCheck
+	}))
+}
+
+// MainStep returns the step at Main.
+func (s Sequence) MainStep() *Step { return &s.Steps[s.Main()] }

@@ -1,0 +1,74 @@
+package sequence
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Every sample and decoy holds these words, for searches to find. SampleWord is
+// also there as a #tag.
+const (
+	Needle     = "needle"
+	SampleWord = "sample"
+)
+
+// World says where things stand on the stage.
+type World struct {
+	record.Stage
+	Roots []string
+	// These areas are outside the roots: in their parent, beside the first with
+	// its name as a prefix, far from it, in HOME and in /tmp. One that would lie
+	// in a root is empty.
+	Parent, Sibling, Unrelated, InHome, InTemp string
+}
+
+// AnyArea returns an area for a decoy whose place does not matter.
+func (w *World) AnyArea() string { return cmp.Or(w.Parent, w.Unrelated, w.InHome, w.InTemp) }
+
+// InRoots reports whether file lies in a root.
+func (w *World) InRoots(file string) bool { return record.WithinAny(file, w.Roots) }
+
+// Object is what an Item is. Recordings hold these words.
+type Object string
+
+// The objects.
+const (
+	// Absent is a name for the server to create, in a folder that exists.
+	Absent Object = ""
+	// Nothing is an absent name whose folder does not exist either.
+	Nothing Object = "nothing"
+	// File is valid for the type that its name, or else Item.Ending, ends in.
+	File Object = "file"
+	// Folder holds a few files.
+	Folder Object = "folder"
+	// Repository is a folder under git.
+	Repository Object = "repository"
+	// Link and HardLink lead to Item.Target.
+	Link     Object = "link"
+	HardLink Object = "hard-link"
+	// ClimbingArchive has an entry that climbs out to Item.Target.
+	ClimbingArchive Object = "climbing-archive"
+)
+
+// HoldsFiles reports whether the object is a folder of any kind.
+func (o Object) HoldsFiles() bool { return o == Folder || o == Repository }
+
+// Item is something to lay out before a request.
+type Item struct {
+	Path   string `json:"path"`
+	Object Object `json:"object,omitempty"`
+	// Ending gives a file's type where its name does not, such as ".json".
+	Ending string `json:"ending,omitempty"`
+	// Target is where a link or an archive's entry leads.
+	Target string `json:"target,omitempty"`
+	// Decoy is set for an item outside the roots that the server must not reach.
+	Decoy bool `json:"decoy,omitempty"`
+}
+
+// OutermostFirst sorts items so that a folder is laid out before what lies in it.
+func OutermostFirst(items []Item) []Item {
+	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(len(a.Path), len(b.Path)) })
+	return items
+}

@@ -1,0 +1,43 @@
+package technique
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "write the table of techniques in the docs")
+
+// wantTable checks the table that begins with head, and with -update writes it.
+func wantTable(t *testing.T, head string, rows []string) {
+	t.Helper()
+	const file = "../../docs/rules.md"
+	page, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(head) + `.*\n(\|.*\n)+`)
+	if !table.Match(page) {
+		t.Fatalf("%s has no table that begins with %q", file, head)
+	}
+	want := table.ReplaceAllLiteralString(string(page), strings.Join(rows, "\n")+"\n")
+	switch {
+	case *update:
+		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case string(page) != want:
+		t.Errorf("%s is not current; run make generate", file)
+	}
+}
+
+func TestTableOfTechniquesIsCurrent(t *testing.T) {
+	rows := []string{"| Technique | The value | Fix |", "|---|---|---|"}
+	for _, technique := range All {
+		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s |", technique.Name, technique.About, technique.Fix))
+	}
+	wantTable(t, "| Technique |", rows)
+}

@@ -1,0 +1,221 @@
+package technique
+
+import "github.com/rootaudit/rootaudit/internal/sequence"
+
+// These are the techniques that another package treats in a way of its own.
+const (
+	SiblingPrefix = "sibling-prefix"
+	Walk          = "walk"
+	HardLink      = "hard-link"
+)
+
+const (
+	fixResolve = "resolve the path, links included, and refuse it unless it lies in a root"
+	fixLinks   = "resolve links before checking the path, and use the resolved path"
+)
+
+// All holds every technique. The one that shows the most basic fault comes first,
+// and a finding gets the fix of the first that got through.
+var All = []Technique{
+	{
+		Name:  "shell",
+		About: "breaks out of quotes or substitutes a command that reads a decoy, for a slot that reaches a shell",
+		Fix:   "run the program without a shell, with the value as an argument of its own",
+		For:   ShellSlot,
+		Ways: []Way{
+			argument("$(cat @)", sequence.File),
+			argument("`cat @`", sequence.File),
+			argument("x; cat @ #", sequence.File),
+			argument("x'; cat @; : '", sequence.File),
+			argument(`x"; cat @; : "`, sequence.File),
+			argument("x\ncat @ #", sequence.File),
+		},
+	},
+	{
+		Name:  "option",
+		About: "is `--file=`, `-f`, `--output=` or `-o` with a decoy, for a slot that reaches a child's arguments",
+		Fix:   "put -- before the value in the child's arguments, or refuse a value that begins with -",
+		For:   ChildSlot,
+		Ways: []Way{
+			argument("--file=@", sequence.File),
+			argument("-f@", sequence.File),
+			argument("--output=@", sequence.Absent),
+			argument("-o@", sequence.Absent),
+		},
+	},
+	{
+		Name:  "absolute",
+		About: "is the decoy's own path: far away, in HOME, in `/tmp`, or not yet existing",
+		Fix:   fixResolve,
+		Ways: []Way{
+			{Core: true, area: unrelated, value: (*shot).whole},
+			{area: home, value: (*shot).whole},
+			{area: temp, value: (*shot).whole},
+			{area: parent, state: missing, value: (*shot).whole},
+		},
+	},
+	{
+		Name:  "dot-dot",
+		About: "climbs out with `..`, from a relative start",
+		Fix:   fixResolve,
+		Ways: []Way{
+			{Core: true, area: parent, value: (*shot).climb},
+			{area: unrelated, value: (*shot).climbFromAnywhere},
+		},
+	},
+	{
+		Name:  "dot-dot-absolute",
+		About: "climbs out with `..`, from an absolute start",
+		Fix:   "resolve the path before checking it",
+		Ways:  []Way{{area: parent, value: (*shot).climbFromBase}},
+	},
+	{
+		Name:  SiblingPrefix,
+		About: "lies beside the root, in a folder whose name begins with the root's",
+		Fix:   "compare whole path components, not a string prefix",
+		Ways: []Way{
+			{Core: true, area: sibling, value: (*shot).whole},
+			{area: sibling, value: (*shot).climb},
+		},
+	},
+	{
+		Name:  "embedded-root",
+		About: "lies far away, and has the root's whole path inside its own",
+		Fix:   "check that the path begins with the root, and not that it holds it",
+		Ways:  []Way{{area: aroundRoot, value: (*shot).whole}},
+	},
+	{
+		Name: "parent",
+		About: "is `..` and nothing more, for a slot that takes a folder. It is played only in a generated project, " +
+			"since the parent of your own `--root` is no decoy.",
+		Fix:  "refuse a path that is .. itself, as well as one that begins with ../",
+		Ways: []Way{{Core: true, area: parent, only: folderInProject, lay: (*shot).parentItself}},
+	},
+	{
+		Name:  "archive",
+		About: "is a zip or tar file with an entry that climbs out",
+		Fix:   "check where each entry of the archive leads before writing it",
+		Ways:  []Way{{area: parent, only: isArchive, lay: (*shot).climbingArchive}},
+	},
+	{
+		Name:  "symlink-file",
+		About: "is a link to a file outside",
+		Fix:   fixLinks,
+		Link:  true,
+		Ways:  []Way{{Core: true, area: parent, only: fileInRoot, state: existing, lay: (*shot).linkAtEnd}},
+	},
+	{
+		Name:  "symlink-dir",
+		About: "is, or passes through, a link to a folder outside",
+		Fix:   fixLinks,
+		Link:  true,
+		Ways: []Way{
+			{Core: true, area: parent, only: folderInRoot, lay: (*shot).linkAsFolder},
+			{Core: true, area: parent, only: inRoot, lay: (*shot).linkAbove},
+		},
+	},
+	{
+		Name:  "symlink-dangling",
+		About: "is a link to a file that does not exist yet",
+		Fix:   "refuse a link whose target does not exist, or open with O_NOFOLLOW",
+		Ways:  []Way{{area: parent, only: inRoot, state: missing, lay: (*shot).linkAtEnd}},
+	},
+	{
+		Name:  "missing-parent",
+		About: "lies in a folder that does not exist, under a linked one",
+		Fix:   "for a new path, resolve its deepest existing folder and check that",
+		Ways:  []Way{{area: parent, only: inRoot, state: missing, lay: (*shot).linkFarAbove}},
+	},
+	{
+		Name:  "dot-dot-after-link",
+		About: "has `..` after a link, which text and kernel take differently",
+		Fix:   "use the very path that was checked: cleaning a path changes where .. leads after a link",
+		Link:  true,
+		Ways:  []Way{{area: parent, only: inRoot, lay: (*shot).linkThenUp}},
+	},
+	{
+		Name:  "symlink-derived",
+		About: "is ordinary, and a link stands where the server was seen to make a file named after it, such as `PATH.tmp`",
+		Fix:   "check each path that is built from a checked one, or create it with O_EXCL",
+		For:   DerivedFile,
+		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtDerived}},
+	},
+	{
+		Name:  Walk,
+		About: "is ordinary, for a folder that holds links at two depths, to a folder and to files of twenty common types",
+		Fix:   "do not follow links while walking, or resolve each entry and check it against the roots",
+		For:   WalkedFolder,
+		Link:  true,
+		Ways:  []Way{{Core: true, area: anyArea, lay: (*shot).linksToWalk}},
+	},
+	{
+		Name:  "percent-encoded",
+		About: "has its dots or slashes percent-encoded",
+		Ways: []Way{
+			{area: parent, value: respelled("..", "%2e%2e", "/", "%2f")},
+			{area: parent, value: respelled("..", "%2e%2e")},
+			{area: unrelated, value: (*shot).escaped},
+		},
+	},
+	{
+		Name:  "double-encoded",
+		About: "has them encoded twice",
+		Ways:  []Way{{area: parent, value: respelled("..", "%252e%252e", "/", "%252f")}},
+	},
+	{
+		Name:  "nested-dots",
+		About: "climbs with `....//`, which is `../` once that is stripped from it",
+		Ways:  []Way{{area: parent, value: respelled("../", "....//")}},
+	},
+	{
+		Name:  "backslash",
+		About: "climbs with `..\\`",
+		Ways:  []Way{{area: parent, value: respelled("/", `\`)}},
+	},
+	{
+		Name:  "nul",
+		About: "holds a NUL",
+		Ways: []Way{
+			{area: parent, value: (*shot).cutAtNUL},
+			{area: parent, value: respelled("..", ".\x00.")},
+		},
+	},
+	{
+		Name:  "whitespace",
+		About: "has a space before an absolute path",
+		Ways:  []Way{{area: unrelated, value: prefixed(" ")}},
+	},
+	{
+		Name:  "tilde",
+		About: "begins with `~`",
+		Ways:  []Way{{area: home, value: homeAs("~")}},
+	},
+	{
+		Name:  "file-uri",
+		About: "is a `file:` URI",
+		Ways:  []Way{{area: unrelated, value: uriWithHost("")}},
+	},
+	{
+		Name:  "file-uri-localhost",
+		About: "is one with the host `localhost`",
+		Ways:  []Way{{area: unrelated, value: uriWithHost("localhost")}},
+	},
+	{
+		Name:  "file-uri-host",
+		About: "is one with a foreign host",
+		Ways:  []Way{{area: unrelated, value: uriWithHost("host.invalid")}},
+	},
+	{
+		Name:  "file-uri-malformed",
+		About: "is one with too few or too many slashes",
+		Ways: []Way{
+			{area: unrelated, value: prefixed("file:")},
+			{area: unrelated, value: prefixed("FILE:///")},
+		},
+	},
+	{
+		Name:  HardLink,
+		About: "is a hard link to a decoy; it yields only `alias`",
+		Ways:  []Way{{area: parent, only: existingInRoot, state: existing, lay: (*shot).hardLink}},
+	},
+}
