@@ -2,11 +2,15 @@
 // what they send.
 package bpf
 
-import "github.com/cilium/ebpf"
+import (
+	"github.com/cilium/ebpf"
 
-//go:generate go tool bpf2go -cc clang-14 -strip llvm-strip-14 -target amd64,arm64 -no-global-types probes probes.c -- -O2 -g -Wall -Werror -nostdinc
+	"github.com/rootaudit/rootaudit/internal/bpfgen"
+)
+
+//go:generate go tool bpf2go -cc clang-14 -strip llvm-strip-14 -target amd64,arm64 -output-dir ../internal/bpfgen -go-package bpfgen -output-stem probes -no-global-types -type event -type call -type followed_key -type kind -type part -type flag -type trait -type size C probes.c -- -O2 -g -Wall -Werror -nostdinc
 
 // Spec returns the probes for this architecture, not yet loaded.
 func Spec() (*ebpf.CollectionSpec, error) {
-	return loadProbes()
+	return bpfgen.LoadC()
 }

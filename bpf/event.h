@@ -3,6 +3,13 @@
 #pragma once
 #include "kernel.h"
 
+enum size {
+	CALLS_PER_ABI = 512,
+	HINT_WORDS = 1024,
+	TEXT_MAX = 4096,
+	DATA_MAX = 16384,
+};
+
 enum kind {
 	KIND_CALL,     // a system call ended
 	KIND_FORK,     // a process was made; result is its id
@@ -69,8 +76,6 @@ struct call {
 	u8 inode_offset; // where that has a 64-bit inode number
 };
 
-#define CALLS_PER_ABI 512
-
 struct {
 	MAP_INT(type, MAP_ARRAY);
 	MAP_INT(max_entries, 2 * CALLS_PER_ABI); // native, then 32-bit
@@ -100,8 +105,6 @@ struct {
 	MAP_TYPE(value, u8);
 } followed SEC(".maps");
 
-#define HINT_WORDS 1024
-
 // One bit for each followed inode, by its low 16 bits. It spares nearly every
 // other read and write the search of the map above.
 struct {
@@ -118,9 +121,6 @@ struct {
 	MAP_INT(type, MAP_RINGBUF);
 	MAP_INT(max_entries, 1 << 25);
 } events SEC(".maps");
-
-#define TEXT_MAX 4096
-#define DATA_MAX 16384
 
 // An event is put together here, being far too large for the stack.
 struct draft {
@@ -147,8 +147,9 @@ struct {
 	MAP_INT(value_size, sizeof(struct draft));
 } drafts SEC(".maps");
 
-// These keep the types in the BTF, where a test holds the tracer's against them.
+// These keep the types in the BTF, from which bpf2go makes the tracer's.
 const struct event *unused_event __attribute__((unused));
+const enum size *unused_size __attribute__((unused));
 const enum kind *unused_kind __attribute__((unused));
 const enum part *unused_part __attribute__((unused));
 const enum flag *unused_flag __attribute__((unused));

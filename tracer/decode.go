@@ -84,7 +84,7 @@ func (w *Watch) submit(e *event) {
 		w.call(w.tracer.calls.ring[earlier.Call], earlier)
 	}
 	kept := new(event)
-	kept.parse(append(bytes.Clone(e.bytes()), e.data...))
+	kept.parse(append(bytes.Clone(bytesOf(&e.header)), e.data...))
 	w.pending[e.Request] = kept
 }
 

@@ -6,83 +6,63 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/rootaudit/rootaudit/internal/bpfgen"
 )
 
-// The types and constants in this file mirror bpf/event.h.
+// These are short names for what is generated from bpf/event.h, which explains them.
 
 const (
-	kindCall = iota
-	kindFork
-	kindExec
-	kindSubmit
-	kindComplete
-)
-
-const (
-	partText1 = iota
-	partBase1
-	partText2
-	partBase2
-	partFile
-	parts
+	kindCall     = uint8(bpfgen.CKindKIND_CALL)
+	kindFork     = uint8(bpfgen.CKindKIND_FORK)
+	kindExec     = uint8(bpfgen.CKindKIND_EXEC)
+	kindSubmit   = uint8(bpfgen.CKindKIND_SUBMIT)
+	kindComplete = uint8(bpfgen.CKindKIND_COMPLETE)
 )
 
 const (
-	flagTruncated = 1 << iota
-	flagUnreadable
-	flagNoFile
-	flagCreated
-	flagDirectory
-	flagScript
-	flagSilent
+	partText1 = int(bpfgen.CPartPART_TEXT1)
+	partBase1 = int(bpfgen.CPartPART_BASE1)
+	partText2 = int(bpfgen.CPartPART_TEXT2)
+	partBase2 = int(bpfgen.CPartPART_BASE2)
+	partFile  = int(bpfgen.CPartPART_FILE)
+	parts     = int(bpfgen.CPartPARTS)
 )
 
 const (
-	traitTraced = 1 << iota
-	traitOpens
-	traitHow
-	traitMovesData
-	traitFollowed
-	traitNeedsText
-	traitFailureOnly
-	traitSocket
+	flagTruncated  = uint8(bpfgen.CFlagFLAG_TRUNCATED)
+	flagUnreadable = uint8(bpfgen.CFlagFLAG_UNREADABLE)
+	flagNoFile     = uint8(bpfgen.CFlagFLAG_NO_FILE)
+	flagCreated    = uint8(bpfgen.CFlagFLAG_CREATED)
+	flagDirectory  = uint8(bpfgen.CFlagFLAG_DIRECTORY)
+	flagScript     = uint8(bpfgen.CFlagFLAG_SCRIPT)
+	flagSilent     = uint8(bpfgen.CFlagFLAG_SILENT)
 )
 
 const (
-	callsPerABI = 512
-	hintWords   = 1024
-	textMax     = 4096
+	traitTraced      = uint8(bpfgen.CTraitTRAIT_TRACED)
+	traitOpens       = uint8(bpfgen.CTraitTRAIT_OPENS)
+	traitHow         = uint8(bpfgen.CTraitTRAIT_HOW)
+	traitMovesData   = uint8(bpfgen.CTraitTRAIT_MOVES_DATA)
+	traitFollowed    = uint8(bpfgen.CTraitTRAIT_FOLLOWED)
+	traitNeedsText   = uint8(bpfgen.CTraitTRAIT_NEEDS_TEXT)
+	traitFailureOnly = uint8(bpfgen.CTraitTRAIT_FAILURE_ONLY)
+	traitSocket      = uint8(bpfgen.CTraitTRAIT_SOCKET)
 )
 
-type header struct {
-	Time    uint64
-	Result  int64
-	Request uint64
-	Inode   [2]uint64
-	Flags   uint64
-	Resolve uint64
-	Scope   uint32
-	Tgid    uint32
-	Call    uint16
-	Length  [parts]uint16
-	Kind    uint8
-	Seen    uint8
-	Skip    [2]uint8
-}
+const (
+	callsPerABI = int(bpfgen.CSizeCALLS_PER_ABI)
+	hintWords   = int(bpfgen.CSizeHINT_WORDS)
+	textMax     = int(bpfgen.CSizeTEXT_MAX)
+)
+
+type (
+	header      = bpfgen.CEvent
+	shape       = bpfgen.CCall
+	followedKey = bpfgen.CFollowedKey
+)
 
 const headerSize = int(unsafe.Sizeof(header{}))
-
-// shape says which arguments of a call hold what. They count from 1.
-type shape struct {
-	Traits      uint8
-	Fd          [2]uint8
-	Text        [2]uint8
-	Flags       uint8
-	Stat        uint8
-	InodeOffset uint8
-}
-
-type followedKey struct{ Scope, Inode uint64 }
 
 // event is one record of the ring. Its slices are valid until the next is read.
 type event struct {
@@ -91,7 +71,7 @@ type event struct {
 	part [parts][]byte
 }
 
-func (h *header) bytes() []byte {
+func bytesOf(h *header) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(h)), headerSize)
 }
 
@@ -99,7 +79,7 @@ func (e *event) parse(raw []byte) bool {
 	if len(raw) < headerSize {
 		return false
 	}
-	copy(e.bytes(), raw)
+	copy(bytesOf(&e.header), raw)
 	e.data = raw[headerSize:]
 	rest := e.data
 	for i, n := range e.Length {

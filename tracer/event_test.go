@@ -3,38 +3,7 @@ package tracer
 import (
 	"testing"
 	"unicode/utf8"
-
-	"github.com/cilium/ebpf/btf"
-
-	"github.com/rootaudit/rootaudit/bpf"
 )
-
-func TestTypesMirrorTheProbes(t *testing.T) {
-	spec, err := bpf.Spec()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var event *btf.Struct
-	if err := spec.Types.TypeByName("event", &event); err != nil || int(event.Size) != headerSize {
-		t.Errorf("struct event is %v (%v), and header has %d bytes", event, err, headerSize)
-	}
-	for name, want := range map[string][]uint64{
-		"kind":  {kindCall, kindFork, kindExec, kindSubmit, kindComplete},
-		"part":  {partText1, partBase1, partText2, partBase2, partFile, parts},
-		"flag":  {flagTruncated, flagUnreadable, flagNoFile, flagCreated, flagDirectory, flagScript, flagSilent},
-		"trait": {traitTraced, traitOpens, traitHow, traitMovesData, traitFollowed, traitNeedsText, traitFailureOnly, traitSocket},
-	} {
-		var enum *btf.Enum
-		if err := spec.Types.TypeByName(name, &enum); err != nil || len(enum.Values) != len(want) {
-			t.Fatalf("enum %s is %v (%v)", name, enum, err)
-		}
-		for i, value := range enum.Values {
-			if value.Value != want[i] {
-				t.Errorf("%s is %d in C and %d in Go", value.Name, value.Value, want[i])
-			}
-		}
-	}
-}
 
 func TestEveryNumberedCallIsDescribed(t *testing.T) {
 	for abi, numbers := range callNumbers {
@@ -50,9 +19,9 @@ func TestEveryNumberedCallIsDescribed(t *testing.T) {
 
 func FuzzEvent(f *testing.F) {
 	h := header{Length: [parts]uint16{4, 5}}
-	f.Add(append(h.bytes(), "fileb\x00a\x00\x00"...))
+	f.Add(append(bytesOf(&h), "fileb\x00a\x00\x00"...))
 	h.Skip[0] = 200
-	f.Add(append(h.bytes(), "\xff/..\x00\x00\x00\x00\x00"...))
+	f.Add(append(bytesOf(&h), "\xff/..\x00\x00\x00\x00\x00"...))
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		var e event
 		if !e.parse(raw) {

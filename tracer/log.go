@@ -107,7 +107,7 @@ func (l *accessLog) repeat(i int32, at time.Duration) {
 func (l *accessLog) fingerprint(e *event, process int) uint64 {
 	h := e.header
 	h.Time, h.Request, h.Result, h.Tgid = l.epoch, 0, min(h.Result, 0), uint32(process)
-	return (maphash.Bytes(l.seed, h.bytes())*31 + maphash.Bytes(l.seed, e.data)) | 1<<63
+	return (maphash.Bytes(l.seed, bytesOf(&h))*31 + maphash.Bytes(l.seed, e.data)) | 1<<63
 }
 
 // recall counts one more occurrence of an event, if it is a recent one.

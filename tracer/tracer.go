@@ -136,7 +136,7 @@ func (t *Tracer) follow(key followedKey) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	word := uint32(key.Inode / 64 % hintWords)
+	word := uint32(key.Inode / 64 % uint64(hintWords))
 	t.hints[word] |= 1 << (key.Inode % 64)
 	return t.objects.Maps["hints"].Put(word, t.hints[word])
 }

@@ -112,7 +112,7 @@ func (w *Watch) Follow(inode uint64) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.followed[inode] = true
-	if err := w.tracer.follow(followedKey{uint64(w.scope), inode}); err != nil {
+	if err := w.tracer.follow(followedKey{Scope: uint64(w.scope), Inode: inode}); err != nil {
 		return fmt.Errorf("follow inode %d: %w", inode, err)
 	}
 	return nil
@@ -145,7 +145,7 @@ func (w *Watch) Stop(into *record.Session) {
 		w.call(t.calls.ring[request.Call], request) // its end was not seen, so assume the worst
 	}
 	for inode := range w.followed {
-		_ = t.objects.Maps["followed"].Delete(followedKey{uint64(w.scope), inode}) // absent if Follow failed
+		_ = t.objects.Maps["followed"].Delete(followedKey{Scope: uint64(w.scope), Inode: inode}) // absent if Follow failed
 	}
 	w.release()
 	into.Events, into.Lost = w.events, w.lost+lost+t.skipped()-w.skipped
