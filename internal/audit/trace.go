@@ -40,7 +40,7 @@ func (a *Auditor) Trace(ctx context.Context, command config.Server, input io.Rea
 			s.await(ctx, quietEnd, lingerLimit)
 		case <-ctx.Done():
 		}
-		if limit := s.sandbox.Limited(); limit != "" {
+		if limit := s.sandbox.Unfinished(); limit != "" {
 			p.gap("the command " + limit)
 		}
 		s.sandbox.Stop()

@@ -75,7 +75,9 @@ func serve() {
 	}
 	go p.reap(pid)
 	go p.police()
-	_, _ = control.Read(make([]byte, 1)) // nothing more is sent, so this waits for the end
+	// Nothing more is sent, so this waits for the socket to close. Only the decoder
+	// may read from it: the newline after the last message may be yet to come.
+	_ = requests.Decode(new(struct{}))
 }
 
 func (p *firstProcess) answer(err error) bool {
@@ -156,6 +158,8 @@ func (p *firstProcess) start(command Command) (int, error) {
 	return pid, nil
 }
 
+func killedBy(signal syscall.Signal) string { return "was killed by " + unix.SignalName(signal) }
+
 // reap collects every orphan, and reports the end of the command.
 func (p *firstProcess) reap(command int) {
 	for {
@@ -166,7 +170,7 @@ func (p *firstProcess) reap(command int) {
 			return
 		case pid != command:
 		case status.Signaled():
-			p.send(reply{Exit: &Exit{Status: 128 + int(status.Signal()), Cause: "was killed by " + unix.SignalName(status.Signal())}})
+			p.send(reply{Exit: &Exit{Status: 128 + int(status.Signal()), Cause: killedBy(status.Signal())}})
 		default:
 			p.send(reply{Exit: &Exit{Status: status.ExitStatus(), Cause: fmt.Sprintf("exited with status %d", status.ExitStatus())}})
 		}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -63,7 +64,8 @@ type Exit struct {
 	Status int
 	// Cause completes "the server ...".
 	Cause string
-	// Limited is set when it was ended for passing one of the Limits.
+	// Limited is set when the sandbox ended it: for passing one of the Limits, or
+	// because the first process is gone.
 	Limited bool
 }
 
@@ -90,6 +92,8 @@ type Sandbox struct {
 	mu      sync.Mutex
 	limited string
 	stop    sync.Once
+	// stopping tells the end that Stop brings from one that nobody asked for.
+	stopping atomic.Bool
 }
 
 // New builds a sandbox with nothing running in it yet.
@@ -191,50 +195,10 @@ func (s *Sandbox) Start(command Command) error {
 	return nil
 }
 
-func (s *Sandbox) listen() {
-	end := sync.OnceFunc(func() { close(s.ended) })
-	defer end()
-	s.exit = Exit{Status: -1, Cause: "was stopped"}
-	for first := true; ; first = false {
-		var answer reply
-		if s.replies.Decode(&answer) != nil || answer.Exit == nil {
-			return
-		}
-		if answer.Exit.Limited {
-			s.mu.Lock()
-			s.limited = answer.Exit.Cause
-			s.mu.Unlock()
-		}
-		if first {
-			s.exit = *answer.Exit
-			end()
-		}
-	}
-}
-
-// Ended is closed when the command has ended. Its children may live on.
-func (s *Sandbox) Ended() <-chan struct{} { return s.ended }
-
-// Exit waits for the command to end.
-func (s *Sandbox) Exit() Exit {
-	<-s.ended
-	return s.exit
-}
-
-// Limited completes "the server ..." if it has run into a limit.
-func (s *Sandbox) Limited() string {
-	var disk unix.Statfs_t
-	if unix.Statfs(fmt.Sprintf("/proc/%d/root", s.Init()), &disk) == nil && disk.Blocks > 0 && (disk.Bavail == 0 || disk.Ffree == 0) {
-		return "filled the sandbox's disk (--max-disk)"
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.limited
-}
-
 // Stop ends every process, and returns when they are gone.
 func (s *Sandbox) Stop() {
 	s.stop.Do(func() {
+		s.stopping.Store(true)
 		if s.first != nil {
 			_ = s.first.Process.Kill() // it may have ended by itself
 			_ = s.first.Wait()         // which reports the kill
