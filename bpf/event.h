@@ -44,7 +44,7 @@ struct event {
 	s64 result;
 	u64 request; // pairs KIND_SUBMIT with KIND_COMPLETE
 	u64 inode[2];
-	u64 flags;   // the call's own, such as O_CREAT
+	u64 flags;   // the call's own, such as O_CREAT; with TRAIT_SOCKET, the size of the address
 	u64 resolve; // openat2's RESOLVE_ flags
 	u32 scope;
 	u32 tgid;
@@ -64,11 +64,12 @@ enum trait {
 	TRAIT_NEEDS_TEXT = 32,   // with no path it is only an fstat
 	TRAIT_FAILURE_ONLY = 64, // exec: another probe has the successes
 	TRAIT_SOCKET = 128,      // the path is in a struct sockaddr_un
+	TRAIT_MESSAGE = 256,     // a struct msghdr points to that
 };
 
 // A call's shape: which arguments hold what. They count from 1, and 0 is none.
 struct call {
-	u8 traits;
+	u16 traits;
 	u8 fd[2];
 	u8 text[2];
 	u8 flags;

@@ -4,11 +4,10 @@
 // The probes. They use tracepoints only, since many CI machines refuse fentry,
 // kprobes and BPF LSM.
 #include "draft.h"
+#include "socket.h"
 #include "uring.h"
 
 char _license[] SEC("license") = "Dual MIT/GPL";
-
-#define AF_UNIX 1
 
 #if defined(__TARGET_ARCH_x86)
 
@@ -21,13 +20,14 @@ INLINE void take_args(u64 *args, struct pt_regs *regs, int narrow)
 	// Every register is loaded first: clang must not merge the two branches'
 	// loads, whose offsets the loader changes.
 	u64 bx = regs->bx, cx = regs->cx, dx = regs->dx, si = regs->si, di = regs->di;
-	u64 r10 = regs->r10, r8 = regs->r8;
-	KEEP(bx); KEEP(cx); KEEP(dx); KEEP(si); KEEP(di); KEEP(r10); KEEP(r8);
+	u64 r10 = regs->r10, r8 = regs->r8, r9 = regs->r9, bp = regs->bp;
+	KEEP(bx); KEEP(cx); KEEP(dx); KEEP(si); KEEP(di); KEEP(r10); KEEP(r8); KEEP(r9); KEEP(bp);
 	args[1] = narrow ? (u32)bx : di;
 	args[2] = narrow ? (u32)cx : si;
 	args[3] = narrow ? (u32)dx : dx;
 	args[4] = narrow ? (u32)si : r10;
 	args[5] = narrow ? (u32)di : r8;
+	args[6] = narrow ? (u32)bp : r9;
 }
 
 #else
@@ -44,6 +44,7 @@ INLINE void take_args(u64 *args, struct pt_regs *regs, int narrow)
 	args[3] = regs->regs[2] & mask;
 	args[4] = regs->regs[3] & mask;
 	args[5] = regs->regs[4] & mask;
+	args[6] = regs->regs[5] & mask;
 }
 
 #endif
@@ -64,6 +65,11 @@ int on_call(u64 *args)
 		return 0;
 	struct task_struct *task = current_task();
 	int narrow = is_32_bit(task);
+#ifdef SOCKETCALL
+	u32 packed = 0;
+	if (narrow && index == SOCKETCALL)
+		index = direct_call(regs->bx, &packed);
+#endif
 	if (narrow) {
 		index += CALLS_PER_ABI;
 		result = (u32)result > (u32)-4096 ? (s32)result : (s64)(u32)result;
@@ -79,6 +85,10 @@ int on_call(u64 *args)
 	if (!d)
 		return 0;
 	take_args(d->args, regs, narrow);
+#ifdef SOCKETCALL
+	if (packed)
+		unpack_args(d->args, packed);
+#endif
 
 	u64 inode1 = 0, inode2 = 0;
 	if (call->traits & TRAIT_FOLLOWED) {
@@ -93,12 +103,11 @@ int on_call(u64 *args)
 		if (!text || (!read_user(&first, 1, text) && !first))
 			return 0;
 	}
+	u64 flags = arg(d, call->flags);
 	if (call->traits & TRAIT_SOCKET) {
-		u16 family = 0;
-		read_user(&family, sizeof(family), text);
-		if (family != AF_UNIX)
+		text = socket_path(text, &flags, call->traits, narrow);
+		if (!text)
 			return 0;
-		text += sizeof(family);
 	}
 
 	begin(d, KIND_CALL);
@@ -106,7 +115,7 @@ int on_call(u64 *args)
 	d->event.result = result;
 	d->event.inode[0] = inode1;
 	d->event.inode[1] = inode2;
-	d->event.flags = arg(d, call->flags);
+	d->event.flags = flags;
 	if (call->traits & TRAIT_HOW) {
 		u64 how[3] = {};
 		read_user(how, sizeof(how), (void *)d->event.flags);

@@ -38,6 +38,36 @@ func TestTrace(t *testing.T) {
 	}
 }
 
+func TestCommandThatWasCutShortIsNotClean(t *testing.T) {
+	privileged(t)
+	for script, cause := range map[string]string{
+		"(sleep 1000; cat ~/.pypirc) &": "left processes running",
+		"kill -9 $$":                    "was killed by SIGKILL",
+	} {
+		got := rootaudit(t, tree(t), "trace", "--root", ".", "--", "sh", "-c", script)
+		if got.status != 3 || !strings.Contains(got.stdout, cause) {
+			t.Errorf("%s: want exit status 3 and %q: %s", script, cause, got)
+		}
+	}
+}
+
+func TestUnixSocketsInATrace(t *testing.T) {
+	privileged(t)
+	need(t, "python3")
+	dir := tree(t, "app/link", "->../store", "store/.keep", "")
+	trace := func(script string) *audited {
+		const prelude = "import socket\nnew = lambda: socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)\n"
+		return reportOf(t, dir+"/app", "trace", "--root", ".", "--", "python3", "-c", prelude+script)
+	}
+	// The C library asks for nscd's socket by itself when it looks up a user.
+	trace("import pwd; pwd.getpwall(); pwd.getpwuid(0); new().connect_ex('../store/absent')").wantOutcome(t, result.OutcomeClean)
+	trace("s = new(); s.bind('/tmp/own.sock'); new().connect('/tmp/own.sock')").wantOutcome(t, result.OutcomeClean)
+	a := trace("s = new(); s.bind('link/made.sock')")
+	if f := a.finding(t, result.RuleUnprompted, ""); f.Path != dir+"/store/made.sock" || f.Access != "write" {
+		t.Errorf("got %+v", f)
+	}
+}
+
 func TestModulesBesideTheRootAreCode(t *testing.T) {
 	privileged(t)
 	need(t, "python3")

@@ -10,7 +10,7 @@ type Op string
 
 // The operations. OpOpen is refined by Access.Mode.
 const (
-	OpOpen   Op = "open"
+	OpOpen   Op = "open"  // also connecting or sending to a Unix socket, with ModeWrite
 	OpRead   Op = "read"  // data left a file; seen for decoys only
 	OpWrite  Op = "write" // data entered a file; seen for decoys only
 	OpList   Op = "list"

@@ -14,6 +14,8 @@ const (
 	stays                  // it acts on the link itself
 	unlessFlagged          // it follows without AT_SYMLINK_NOFOLLOW
 	ifFlagged              // it follows with AT_SYMLINK_FOLLOW
+	inotifyRule            // it follows without IN_DONT_FOLLOW
+	fanotifyRule           // it follows without FAN_MARK_DONT_FOLLOW
 )
 
 // effect is what a call does to the tree of names, beyond its ops.
@@ -26,6 +28,8 @@ const (
 	enters  // chdir, whose starting folder is its result by the time it is seen
 	bindsIfFlagged
 	clonesIfFlagged
+	watchesIfFlagged // fanotify_mark, which also removes marks
+	contacts         // it connects or sends to a socket
 )
 
 // call is how to read one system call or io_uring request.
@@ -48,13 +52,24 @@ func at(op record.Op, link linkRule, flags uint8) call {
 }
 
 // held is a call on a descriptor.
-func held(op record.Op, fd, traits uint8) call {
+func held(op record.Op, fd uint8, traits uint16) call {
 	return call{shape: shape{Traits: traits, Fd: [2]uint8{fd}}, op: [2]record.Op{op}}
 }
 
-func (c call) traits(traits uint8) call { c.shape.Traits |= traits; return c }
-func (c call) flags(arg uint8) call     { c.shape.Flags = arg; return c }
-func (c call) does(e effect) call       { c.effect = e; return c }
+// addressed is a call with a socket's address, and the size of that, in these
+// arguments.
+func addressed(op record.Op, link linkRule, address, size uint8) call {
+	return call{shape: shape{Traits: traitSocket, Text: [2]uint8{address}, Flags: size}, op: [2]record.Op{op}, link: link}
+}
+
+// watching is a call that asks to hear of changes to a path.
+func watching(link linkRule, fd, text, flags uint8) call {
+	return call{shape: shape{Fd: [2]uint8{fd}, Text: [2]uint8{text}, Flags: flags}, op: [2]record.Op{record.OpWatch}, link: link}
+}
+
+func (c call) traits(traits uint16) call { c.shape.Traits |= traits; return c }
+func (c call) flags(arg uint8) call      { c.shape.Flags = arg; return c }
+func (c call) does(e effect) call        { c.effect = e; return c }
 
 func (c call) inode(arg, offset uint8) call {
 	c.shape.Stat, c.shape.InodeOffset = arg, offset
@@ -112,11 +127,21 @@ func callTable(narrow bool) map[string]call {
 	add(at(lookup, unlessFlagged, 3), "getxattrat", "listxattrat")
 	add(at(lookup, unlessFlagged, 5), "file_getattr")
 	add(at(lookup, ifFlagged, 5), "name_to_handle_at")
-	add(call{shape: shape{Text: [2]uint8{2}}, op: [2]record.Op{record.OpWatch}}, "inotify_add_watch")
+
+	add(watching(inotifyRule, 0, 2, 3), "inotify_add_watch")
+	if narrow { // its 64-bit mask takes two arguments
+		add(watching(fanotifyRule, 5, 6, 2).does(watchesIfFlagged), "fanotify_mark")
+	} else {
+		add(watching(fanotifyRule, 4, 5, 2).does(watchesIfFlagged), "fanotify_mark")
+	}
+
+	add(addressed(create, stays, 2, 3), "bind")
+	add(addressed(record.OpOpen, follows, 2, 3).does(contacts), "connect")
+	add(addressed(record.OpOpen, follows, 5, 6).does(contacts), "sendto")
+	add(addressed(record.OpOpen, follows, 2, 0).traits(traitMessage).does(contacts), "sendmsg", "sendmmsg")
 
 	add(named(create, stays), "mkdir", "mknod")
 	add(at(create, stays, 0), "mkdirat", "mknodat")
-	add(call{shape: shape{Traits: traitSocket, Text: [2]uint8{2}, Flags: 3}, op: [2]record.Op{create}, link: stays}, "bind")
 	add(named("", stays).and(create, 0, 2).does(makesSymlink), "symlink")
 	add(named("", stays).and(create, 2, 3).does(makesSymlink), "symlinkat")
 	add(named(change, stays).and(create, 0, 2), "link")
@@ -182,6 +207,10 @@ func (c *call) followsLink(flags uint64) bool {
 		return flags&unix.AT_SYMLINK_NOFOLLOW == 0
 	case ifFlagged:
 		return flags&unix.AT_SYMLINK_FOLLOW != 0
+	case inotifyRule:
+		return flags&unix.IN_DONT_FOLLOW == 0
+	case fanotifyRule:
+		return flags&unix.FAN_MARK_DONT_FOLLOW == 0
 	default:
 		return c.link == follows
 	}

@@ -133,19 +133,46 @@ func (w *Watch) call(c *call, e *event) {
 	}
 	i := int32(-1)
 	switch {
+	case c.shape.Traits&traitSocket != 0:
+		i = w.socket(c, e)
 	case op == record.OpOpen:
 		i = w.open(c, e)
 	case c.effect == bindsIfFlagged && e.Flags&unix.MS_BIND == 0:
-	case c.shape.Traits&traitSocket != 0:
-		// The address need not end in NUL, and an abstract one is no file.
-		if e.part[partText1] = e.part[partText1][:max(0, min(len(e.part[partText1]), int(int32(e.Flags))-2))]; len(e.part[partText1]) > 0 {
-			w.operands(c, e)
-		}
+	case c.effect == watchesIfFlagged && e.Flags&unix.FAN_MARK_FLUSH != 0: // the kernel ignores its path
 	default:
 		i = w.operands(c, e)
 	}
 	if repeats && i >= 0 {
 		w.log.remember(fingerprint, i)
+	}
+}
+
+// socket records a call on the path in a Unix socket's address.
+func (w *Watch) socket(c *call, e *event) int32 {
+	const familySize = 2
+	// The path need not end in NUL, so the address's size bounds it.
+	text := e.part[partText1]
+	length := min(len(text), int(int32(e.Flags))-familySize)
+	if length <= 0 {
+		return -1 // an abstract or unnamed socket is no file
+	}
+	e.part[partText1] = text[:length]
+	return w.operands(c, e)
+}
+
+// onlyLooks reports whether a call that can do more did no more than find its file.
+func onlyLooks(c *call, e *event) bool {
+	switch c.effect {
+	case clonesIfFlagged:
+		return e.Flags&unix.OPEN_TREE_CLONE == 0
+	case watchesIfFlagged:
+		return e.Flags&unix.FAN_MARK_ADD == 0
+	case contacts:
+		// Libraries try the sockets of daemons such as nscd just to learn whether
+		// they run. That must not look like an attempt to write.
+		return e.Result < 0
+	default:
+		return false
 	}
 }
 
@@ -157,10 +184,13 @@ func (w *Watch) operands(c *call, e *event) int32 {
 		if op == "" || (c.shape.Traits&traitFollowed != 0 && e.Inode[n] == 0) {
 			continue
 		}
-		if c.effect == clonesIfFlagged && e.Flags&unix.OPEN_TREE_CLONE == 0 {
+		if onlyLooks(c, e) {
 			op = record.OpLookup
 		}
 		a := w.begin(e, c.name, op)
+		if op == record.OpOpen && c.effect == contacts {
+			a.Mode = record.ModeWrite // which is the permission that the kernel asks for
+		}
 		a.Inode = e.Inode[n]
 		text, base := string(e.part[partText1+2*n]), e.path(partBase1+2*n)
 		switch {

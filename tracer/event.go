@@ -40,14 +40,15 @@ const (
 )
 
 const (
-	traitTraced      = uint8(bpfgen.CTraitTRAIT_TRACED)
-	traitOpens       = uint8(bpfgen.CTraitTRAIT_OPENS)
-	traitHow         = uint8(bpfgen.CTraitTRAIT_HOW)
-	traitMovesData   = uint8(bpfgen.CTraitTRAIT_MOVES_DATA)
-	traitFollowed    = uint8(bpfgen.CTraitTRAIT_FOLLOWED)
-	traitNeedsText   = uint8(bpfgen.CTraitTRAIT_NEEDS_TEXT)
-	traitFailureOnly = uint8(bpfgen.CTraitTRAIT_FAILURE_ONLY)
-	traitSocket      = uint8(bpfgen.CTraitTRAIT_SOCKET)
+	traitTraced      = uint16(bpfgen.CTraitTRAIT_TRACED)
+	traitOpens       = uint16(bpfgen.CTraitTRAIT_OPENS)
+	traitHow         = uint16(bpfgen.CTraitTRAIT_HOW)
+	traitMovesData   = uint16(bpfgen.CTraitTRAIT_MOVES_DATA)
+	traitFollowed    = uint16(bpfgen.CTraitTRAIT_FOLLOWED)
+	traitNeedsText   = uint16(bpfgen.CTraitTRAIT_NEEDS_TEXT)
+	traitFailureOnly = uint16(bpfgen.CTraitTRAIT_FAILURE_ONLY)
+	traitSocket      = uint16(bpfgen.CTraitTRAIT_SOCKET)
+	traitMessage     = uint16(bpfgen.CTraitTRAIT_MESSAGE)
 )
 
 const (

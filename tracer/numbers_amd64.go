@@ -19,6 +19,7 @@ var callNumbers = [2]map[string]uint32{
 		"read": 0, "pread64": 17, "readv": 19, "preadv": 295, "preadv2": 327, "write": 1, "pwrite64": 18,
 		"writev": 20, "pwritev": 296, "pwritev2": 328, "mmap": 9, "sendfile": 40, "splice": 275,
 		"copy_file_range": 326,
+		"connect":         42, "sendto": 44, "sendmsg": 46, "sendmmsg": 307, "fanotify_mark": 301,
 	},
 	{
 		"open": 5, "creat": 8, "openat": 295, "openat2": 437, "open_by_handle_at": 342, "execve": 11,
@@ -39,6 +40,7 @@ var callNumbers = [2]map[string]uint32{
 		"open_tree_attr": 467, "read": 3, "pread64": 180, "readv": 145, "preadv": 333, "preadv2": 378,
 		"write": 4, "pwrite64": 181, "writev": 146, "pwritev": 334, "pwritev2": 379, "mmap2": 192,
 		"sendfile": 187, "sendfile64": 239, "splice": 313, "copy_file_range": 377,
+		"connect": 362, "sendto": 369, "sendmsg": 370, "sendmmsg": 345, "fanotify_mark": 339,
 	},
 }
 

@@ -16,6 +16,7 @@ var callNumbers = [2]map[string]uint32{
 		"pread64": 67, "readv": 65, "preadv": 69, "preadv2": 286, "write": 64, "pwrite64": 68,
 		"writev": 66, "pwritev": 70, "pwritev2": 287, "mmap": 222, "sendfile": 71, "splice": 76,
 		"copy_file_range": 285,
+		"connect":         203, "sendto": 206, "sendmsg": 211, "sendmmsg": 269, "fanotify_mark": 263,
 	},
 	{
 		"open": 5, "creat": 8, "openat": 322, "openat2": 437, "open_by_handle_at": 371, "execve": 11,
@@ -35,6 +36,7 @@ var callNumbers = [2]map[string]uint32{
 		"open_tree": 428, "open_tree_attr": 467, "read": 3, "pread64": 180, "readv": 145, "preadv": 361,
 		"preadv2": 392, "write": 4, "pwrite64": 181, "writev": 146, "pwritev": 362, "pwritev2": 393,
 		"mmap2": 192, "sendfile": 187, "sendfile64": 239, "splice": 340, "copy_file_range": 391,
+		"connect": 283, "sendto": 290, "sendmsg": 296, "sendmmsg": 374, "fanotify_mark": 368,
 	},
 }
 

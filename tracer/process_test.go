@@ -1,13 +1,8 @@
 package tracer_test
 
 import (
-	"bytes"
-	"debug/elf"
-	"encoding/binary"
-	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -96,56 +91,6 @@ func TestExec(t *testing.T) {
 		return slices.Equal(p.Args, []string{"/bin/sh", "dir/script", "one", "two words"})
 	}) {
 		t.Errorf("the script's interpreter is not among %+v", tr.Processes)
-	}
-}
-
-// narrowProgram returns a 32-bit program that opens "file", forks, and exits.
-func narrowProgram() []byte {
-	const base, headers = 0x10000, 52 + 32
-	le := binary.LittleEndian
-	machine, flags := elf.EM_386, uint32(0)
-	code := slices.Concat(
-		[]byte{0xb8, 5, 0, 0, 0, 0x31, 0xc9, 0xbb}, le.AppendUint32(nil, base+headers+30), []byte{0xcd, 0x80}, // open(name, 0)
-		[]byte{0xb8, 2, 0, 0, 0, 0xcd, 0x80},             // fork, which has the number of a 64-bit open
-		[]byte{0xb8, 1, 0, 0, 0, 0x31, 0xdb, 0xcd, 0x80}, // exit(0)
-	)
-	if runtime.GOARCH == "arm64" {
-		machine, flags, code = elf.EM_ARM, 0x5000000, nil
-		for _, word := range []uint32{
-			0xe28f001c, 0xe3a01000, 0xe3a07005, 0xef000000, // open(name, 0)
-			0xe3a07002, 0xef000000, // fork
-			0xe3a00000, 0xe3a07001, 0xef000000, // exit(0)
-		} {
-			code = le.AppendUint32(code, word)
-		}
-	}
-	code = append(code, "file\x00"...)
-	size := uint32(headers + len(code))
-	var b bytes.Buffer
-	check(binary.Write(&b, le, elf.Header32{
-		Ident: [16]byte{0x7f, 'E', 'L', 'F', 1, 1, 1}, Type: uint16(elf.ET_EXEC), Machine: uint16(machine), Version: 1,
-		Entry: base + headers, Phoff: 52, Flags: flags, Ehsize: 52, Phentsize: 32, Phnum: 1,
-	}))
-	check(binary.Write(&b, le, elf.Prog32{Type: uint32(elf.PT_LOAD), Vaddr: base, Filesz: size, Memsz: size, Flags: 5, Align: base}))
-	return append(b.Bytes(), code...)
-}
-
-var narrow = act("32-bit", func() {
-	check(os.WriteFile("narrow", narrowProgram(), 0o755))
-	check(exec.Command("./narrow").Run())
-})
-
-func Test32BitCalls(t *testing.T) {
-	tr := play(t, narrow)
-	opened := tr.want(t, record.OpOpen, "/out/secret", "")
-	var calls []string
-	for _, a := range tr.Accesses {
-		if a.Process == opened.Process {
-			calls = append(calls, fmt.Sprint(a.Call, a.Count))
-		}
-	}
-	if !slices.Equal(calls, []string{"open1"}) {
-		t.Errorf("the program made one open, and the trace has %q", calls)
 	}
 }
 

@@ -15,12 +15,13 @@ import (
 
 type CCall struct {
 	_           structs.HostLayout
-	Traits      uint8
+	Traits      uint16
 	Fd          [2]uint8
 	Text        [2]uint8
 	Flags       uint8
 	Stat        uint8
 	InodeOffset uint8
+	_           [1]byte
 }
 
 type CEvent struct {
@@ -99,6 +100,7 @@ const (
 	CTraitTRAIT_NEEDS_TEXT   CTrait = 32
 	CTraitTRAIT_FAILURE_ONLY CTrait = 64
 	CTraitTRAIT_SOCKET       CTrait = 128
+	CTraitTRAIT_MESSAGE      CTrait = 256
 )
 
 // Names of all BPF objects in the ELF.
