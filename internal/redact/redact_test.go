@@ -1,0 +1,222 @@
+package redact
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/stage"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+const (
+	secret = "hunter2-key"
+	diary  = "dear diary, nobody must know\nthe safe opens with 4711"
+)
+
+// audited returns the sources of an audit in which the server opened one file,
+// which holds content. name is relative to the folder that holds the root.
+func audited(t *testing.T, name, content string) Sources {
+	t.Helper()
+	dir := t.TempDir()
+	file := filepath.Join(dir, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	layout := new(stage.Layout)
+	layout.Stage = record.Stage{
+		Home:  dir + "/home",
+		Cwd:   dir + "/cwd",
+		Code:  []string{dir + "/server", dir + "/root/server"},
+		Areas: []string{dir + "/decoys"},
+		Tag:   "bcdfq",
+	}
+	layout.Roots = []string{dir + "/root"}
+	session := &record.Session{Accesses: []record.Access{{Op: record.OpOpen, Path: file}}}
+	return Sources{
+		Secrets:  NewSecrets(nil, []string{"KEY=" + secret}),
+		Learned:  []string{"4711", "public-id"},
+		Layout:   layout,
+		Recorded: &record.Server{Passes: []*record.Pass{{Sessions: []*record.Session{session}}}},
+	}
+}
+
+func wantText(t *testing.T, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestSecrets(t *testing.T) {
+	tests := []struct{ name, values, env, text, want string }{
+		{"none", "", "", "text", "text"},
+		{"a value and a variable", "first", "NAME=a=b=c", "first NAME a=b=c", "[redacted] NAME [redacted]"},
+		{"too short", "abc", "", "abc", "abc"},
+		{"one begins with another", "word word-longer", "", "word-longer", "[redacted]"},
+		{"paths", "/usr/missing {root}/db {home}", "", "/usr/missing {root}/db {home}", "/usr/missing {root}/db {home}"},
+		{"a key that begins with a slash", "/Zm9v/YmFy", "", "/Zm9v/YmFy", "[redacted]"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			secrets := NewSecrets(strings.Fields(test.values), strings.Fields(test.env))
+			wantText(t, secrets.Remove(test.text), test.want)
+		})
+	}
+}
+
+func TestOutput(t *testing.T) {
+	tests := []struct{ name, content, text, want string }{
+		{"a secret and a quotation", diary, "cannot parse <" + diary + "> with " + secret, "cannot parse <[redacted]> with [redacted]"},
+		{"the shortest quotation", diary, "dear diary", "[redacted]"},
+		{"one byte less", diary, "dear diar", "dear diar"},
+		{"two quotations", diary, "dear diary|safe opens", "[redacted]|[redacted]"},
+		{"two that touch", diary, "dear diarysafe opens", "[redacted]"},
+		{"half a character is left", "0123456789é", "0123456789è!", "[redacted]!"},
+		{"too much to compare", strings.Repeat("x", maxCompared+1), "anything", withheld},
+		{"too much, but nothing said", strings.Repeat("x", maxCompared+1), "", ""},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			wantText(t, New(audited(t, "root/file", test.content)).Output(test.text), test.want)
+		})
+	}
+}
+
+func TestOnlyTheUsersFilesArePrivate(t *testing.T) {
+	tests := map[string]bool{
+		"root/notes.txt":             true,
+		"elsewhere/notes.txt":        true,
+		"cwd/notes.txt":              true,
+		"root/server/index.js":       true,
+		"server/index.js":            false,
+		"cwd/module.py":              false,
+		"root/node_modules/x/lib.js": false,
+		"root/bcdfq1z.txt":           false,
+		"decoys/needle.txt":          false,
+	}
+	for name, want := range tests {
+		private := New(audited(t, name, diary)).Output(diary) != diary
+		if private != want {
+			t.Errorf("%s: private is %t", name, private)
+		}
+	}
+}
+
+func TestJSON(t *testing.T) {
+	r := New(audited(t, "root/diary.txt", diary))
+	tests := []struct {
+		name        string
+		origin      Origin
+		value, want string
+	}{
+		{"at every depth", Sent, `[{"a":["x hunter2-key"]},true,null]`, `[{"a":["x [redacted]"]},true,null]`},
+		{"a lone string, escaped", Sent, `"hunter\u0032-key"`, `"[redacted]"`},
+		{"numbers and markup stay", Sent, `[9007199254740993,1.0,"<&>"]`, `[9007199254740993,1.0,"<&>"]`},
+		{"only what we learned from a file", Sent, `["4711","public-id","dear diary"]`, `["[redacted]","public-id","dear diary"]`},
+		{"a listing loses quotations too", Listed, `["4711","title:dear diary","hunter2-key"]`, `["[redacted]","title:[redacted]","[redacted]"]`},
+		{"empty", Sent, ``, ``},
+		{"not JSON", Listed, `{"hunter2-key`, `"[redacted]"`},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			wantText(t, string(r.JSON(json.RawMessage(test.value), test.origin)), test.want)
+		})
+	}
+}
+
+func TestError(t *testing.T) {
+	r := New(audited(t, "root/diary.txt", diary+"\nthe server did not start: ECONNREFUSED"))
+	failed := func(stderr string) error {
+		return &launch.StartError{Cause: errors.New("exit"), Executable: "/bin/x", Stderr: stderr}
+	}
+	const (
+		head = "the server did not start: exit\nexecutable: /bin/x\nits standard error:\n  "
+		hint = "\nlikely cause: it is no MCP server on stdio, or needs other arguments"
+	)
+	tests := []struct {
+		name string
+		err  error
+		want string
+	}{
+		{"any error", errors.New("bad " + secret), "bad [redacted]"},
+		{"a quotation of several lines", failed(diary), head + "[redacted]" + hint},
+		{"wrapped", fmt.Errorf("replay: %w", failed(diary)), "replay: " + head + "[redacted]" + hint},
+		{"the server writes our own words", failed("x\nlikely cause:" + diary), head + "x\n  likely cause:[redacted]" + hint},
+		{"the likely cause stays", failed("ECONNREFUSED"), head + "[redacted]\nlikely cause: the sandbox has no network"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			if got := r.Error(test.err); !strings.HasPrefix(got, test.want) {
+				t.Errorf("got  %q\nwant %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestPaths(t *testing.T) {
+	sources := audited(t, "root/"+secret+"/file", "")
+	r := New(sources)
+	dir := filepath.Dir(sources.Layout.Roots[0])
+	tests := []struct{ name, path, want string }{
+		{"made up", "/root/cache/hunter2-key", "/root/cache/[redacted]"},
+		{"on the host", "/root/hunter2-key/file", "/root/hunter2-key/file"},
+		{"partly on the host", "/root/hunter2-key/hunter2-key", "/root/hunter2-key/[redacted]"},
+		{"among the decoys", "/decoys/hunter2-key", "/decoys/hunter2-key"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			wantText(t, r.path(dir+test.path), dir+test.want)
+		})
+	}
+}
+
+func TestServerKeepsNothingPrivate(t *testing.T) {
+	sources := audited(t, "root/diary.txt", diary)
+	command := []string{"server", secret}
+	server := sources.Recorded
+	server.Name = secret
+	server.Command = command
+	server.Warnings = []string{secret}
+	pass := server.Passes[0]
+	pass.Version = secret
+	pass.Gaps = []string{secret}
+	pass.EntryPoints = []record.EntryPoint{{Obstacle: secret}}
+	pass.Scenarios = []record.Scenario{{Obstacle: secret}}
+	session := pass.Sessions[0]
+	session.Processes = []record.Process{{Args: []string{secret, "4711"}}}
+	session.Accesses = append(session.Accesses, record.Access{Asked: "/missing/" + secret, Path: "/missing/" + secret})
+	session.Steps = []record.Step{
+		{Request: []byte(`{"key":"hunter2-key"}`), Answer: record.Answer{Status: record.StatusError, Error: diary}},
+		{Request: []byte(`null`), Answer: record.Answer{Error: secret}},
+	}
+
+	New(sources).Server(server, &launch.StartError{Cause: errors.New(secret), Stderr: diary})
+
+	// The first access is of the diary, whose temporary path may hold any digits.
+	stored, err := json.Marshal([]any{server, pass, session.Processes, session.Accesses[1:], session.Steps})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, private := range []string{secret, "must know", "4711"} {
+		if strings.Contains(string(stored), private) {
+			t.Errorf("%q is left in %s", private, stored)
+		}
+	}
+	if !strings.HasPrefix(server.Error, "the server did not start") {
+		t.Errorf("the failure was recorded as %q", server.Error)
+	}
+	wantText(t, string(session.Steps[1].Request), "{}")
+	wantText(t, command[1], secret)
+}
+
+func TestServerThatWasNeverStaged(t *testing.T) {
+	server := &record.Server{Error: "cannot launch " + secret}
+	New(Sources{Secrets: NewSecrets([]string{secret}, nil), Recorded: server}).Server(server, nil)
+	wantText(t, server.Error, "cannot launch [redacted]")
+}
