@@ -16,14 +16,28 @@ func readDotenv(path string) (map[string]string, error) {
 		return vars, nil
 	}
 	// The library's errors have no line, and quote the file's secrets.
-	good, number, end := 0, 0, 0
+	return nil, mistakef(path, firstBadEntry(text), "not NAME=value, or a quote is not closed")
+}
+
+// firstBadEntry returns the line on which the first entry that does not parse
+// begins. A quoted value may span lines, so an entry grows until it parses.
+func firstBadEntry(text string) int {
+	const maxEntryLines = 2000
+	first := 1
+	var entry strings.Builder
+	var entryLines int
 	for line := range strings.Lines(text) {
-		number, end = number+1, end+len(line)
-		if _, ok := parseDotenv(text[:end]); ok {
-			good = number
+		entry.WriteString(line)
+		entryLines++
+		if _, ok := parseDotenv(entry.String()); ok {
+			first += entryLines
+			entry.Reset()
+			entryLines = 0
+		} else if entryLines == maxEntryLines {
+			break
 		}
 	}
-	return nil, mistakef(path, good+1, "not NAME=value, or a quote is not closed")
+	return first
 }
 
 func parseDotenv(text string) (map[string]string, bool) {
