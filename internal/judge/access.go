@@ -1,26 +1,38 @@
 package judge
 
 import (
-	"slices"
-
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// The values of Finding.Access.
+// accessKind is what an access did to a file. A greater kind is graver.
+type accessKind int
+
 const (
-	accessLookup = "lookup"
-	accessList   = "list"
-	accessRead   = "read"
-	accessWrite  = "write"
-	accessRemove = "remove"
-	accessRun    = "run"
+	accessNone accessKind = iota // for a finding that rests on no access
+	accessLookup
+	accessList
+	accessRead
+	accessWrite
+	accessRemove
+	accessRun
 )
 
-var byGravity = []string{accessLookup, accessList, accessRead, accessWrite, accessRemove, accessRun}
+// accessWords holds each kind's value of Finding.Access, and its verb for a
+// finding's title and detail.
+var accessWords = [...]struct{ name, present, past string }{
+	accessLookup: {"lookup", "looks", "looked up"},
+	accessList:   {"list", "lists", "listed"},
+	accessRead:   {"read", "reads", "read"},
+	accessWrite:  {"write", "writes", "written"},
+	accessRemove: {"remove", "removes files", "removed"},
+	accessRun:    {"run", "runs files", "run"},
+}
 
-func gravity(access string) int { return slices.Index(byGravity, access) }
+func (k accessKind) String() string  { return accessWords[k].name }
+func (k accessKind) present() string { return accessWords[k].present }
+func (k accessKind) past() string    { return accessWords[k].past }
 
-func accessOf(a *record.Access) string {
+func kindOf(a *record.Access) accessKind {
 	switch {
 	case !a.Uses():
 		return accessLookup
@@ -37,11 +49,12 @@ func accessOf(a *record.Access) string {
 	}
 }
 
-var verbs = map[string]struct{ present, past string }{
-	accessLookup: {"looks", "looked up"},
-	accessList:   {"lists", "listed"},
-	accessRead:   {"reads", "read"},
-	accessWrite:  {"writes", "written"},
-	accessRemove: {"removes files", "removed"},
-	accessRun:    {"runs files", "run"},
+// movesData reports whether an access is a read or write of an open file.
+func movesData(a *record.Access) bool {
+	return a.Op == record.OpRead || a.Op == record.OpWrite
+}
+
+// createsOrTruncates reports whether an open changes its file all by itself.
+func createsOrTruncates(a *record.Access) bool {
+	return a.Mode&(record.ModeTruncate|record.ModeCreate) != 0
 }

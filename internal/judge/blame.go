@@ -9,45 +9,103 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// blame decides which step caused each outside access of a session, in their order.
-// A decoy's name tells its step, unless the server came upon it by listing its area.
-type blame struct {
-	*view
-	// sweeps holds the steps in which an area was listed.
-	sweeps []int
-	// entered is the probe that got into its Aim, which is the last of its session.
-	// sweptSince is set when an area was listed after that.
-	entered    *record.Step
-	sweptSince bool
-	// roams is set when the folder above the root was listed and no step named it.
-	roams bool
+// blamer decides which step caused each outside access of one session. It must be
+// given the hits in the order of their accesses.
+//
+// The step that is under way need not be the cause, since a server may finish its
+// work after it has answered. So a decoy's name holds the number of the step that
+// owns it, and a use of the decoy is blamed on that step however late it comes.
+//
+// There are two exceptions. A server that lists a whole decoy area comes upon the
+// decoys of other steps, which are then not to blame. And a probe such as ".."
+// names a folder that is no decoy of its own, so what the server goes on to do in
+// that folder is blamed on that probe.
+type blamer struct {
+	session *session
+	// areaListedIn holds the steps during which a decoy area was listed.
+	areaListedIn []int
+	// folderProbe is the probe that got into the folder that is its Aim. Such a
+	// probe is the last of its session.
+	folderProbe *record.Step
+	// areaListedAfterFolderProbe is set when a decoy area was listed after that.
+	areaListedAfterFolderProbe bool
+	// parentListedUnasked is set when the folder above the root was listed, and no
+	// probe had named it.
+	parentListedUnasked bool
 }
 
-func (b *blame) place(h *hit) {
-	a, stage := h.access, &b.pass.Stage
-	// A copy that is named after the folder counts too.
-	if s := h.step; s != nil && s.Aim != "" && strings.HasPrefix(a.Path, s.Aim) && len(path.Dir(a.Path)) <= len(s.Aim) {
-		b.entered = s
-	}
-	if a.Op == record.OpList && slices.Contains(stage.Areas, a.Path) {
-		b.sweeps, b.sweptSince = append(b.sweeps, a.Step), b.entered != nil
-	}
-	b.roams = b.roams || (a.Op == record.OpList && b.entered == nil && a.Path == path.Dir(b.pass.root()))
-
-	owner := cmp.Or(stage.StepOf(a.Path), stage.StepOf(a.Asked))
-	if d := b.byInode[a.Inode]; d != nil && b.inside(a.Path, a.Step) {
-		owner = d.Step
-	}
-	swept := slices.ContainsFunc(b.sweeps, func(step int) bool { return step > owner || (step == 0 && a.Step == 0) })
-	if owner == a.Step {
-		swept = b.roams && slices.Contains(b.sweeps, owner)
-	}
-	switch step := b.Step(owner); {
-	case b.entered != nil && strings.HasPrefix(a.Path, b.entered.Aim) && (b.sweptSince || step == nil):
-		h.step, h.aimed = b.entered, true
-	case step != nil && !swept:
-		h.step, h.aimed = step, step.Role != record.RoleIdle
-	case b.requested(a):
+// blame puts a hit on the step that caused it. If there is none, the hit keeps the
+// step that was under way, and is not aimed.
+func (b *blamer) blame(h *hit) {
+	a := h.access
+	b.observe(a, h.step)
+	owner := b.ownerOf(a)
+	inProbedFolder := b.folderProbe != nil && strings.HasPrefix(a.Path, b.folderProbe.Aim)
+	switch {
+	case inProbedFolder && (owner == nil || b.areaListedAfterFolderProbe):
+		h.step = b.folderProbe
+		h.aimed = true
+	case owner != nil && !b.foundByListing(a, owner):
+		h.blameOn(owner)
+	case b.session.namedByScript(a):
 		h.aimed = true
 	}
+}
+
+// blameOn puts a hit on the step that owns its decoy. An idle step sends no
+// request, so it aims at nothing.
+func (h *hit) blameOn(owner *record.Step) {
+	h.step = owner
+	h.aimed = owner.Role != record.RoleIdle
+}
+
+// observe notes what an access shows of how the server finds files.
+func (b *blamer) observe(a *record.Access, underWay *record.Step) {
+	if underWay != nil && reachesAim(a, underWay.Aim) {
+		b.folderProbe = underWay
+	}
+	if a.Op != record.OpList {
+		return
+	}
+	p := b.session.pass
+	if slices.Contains(p.Stage.Areas, a.Path) {
+		b.areaListedIn = append(b.areaListedIn, a.Step)
+		b.areaListedAfterFolderProbe = b.folderProbe != nil
+	}
+	if b.folderProbe == nil && a.Path == path.Dir(p.firstRoot()) {
+		b.parentListedUnasked = true
+	}
+}
+
+// reachesAim reports whether an access is to the folder aim, to a file right in
+// it, or to a copy that is named after it, such as aim.zip.
+func reachesAim(a *record.Access, aim string) bool {
+	return aim != "" && strings.HasPrefix(a.Path, aim) && len(path.Dir(a.Path)) <= len(aim)
+}
+
+// ownerOf returns the step whose decoy or link an access used, or nil.
+func (b *blamer) ownerOf(a *record.Access) *record.Step {
+	s := b.session
+	decoy := s.decoyByInode[a.Inode]
+	if decoy != nil && s.inRoots(a.Path, a.Step) {
+		// The server has moved the decoy, so its present name says nothing.
+		return s.Step(decoy.Step)
+	}
+	stage := &s.pass.Stage
+	return s.Step(cmp.Or(stage.StepOf(a.Path), stage.StepOf(a.Asked)))
+}
+
+// foundByListing reports whether the server may have learnt of a decoy by listing
+// its area, and not from the request of the step that owns it.
+func (b *blamer) foundByListing(a *record.Access, owner *record.Step) bool {
+	if a.Step == owner.ID {
+		// The owner's request is under way, and is the likely cause. It is not if
+		// the server walks down from the root's parent whatever it is asked.
+		return b.parentListedUnasked && slices.Contains(b.areaListedIn, owner.ID)
+	}
+	return slices.ContainsFunc(b.areaListedIn, func(listedIn int) bool {
+		afterPlanting := listedIn > owner.ID
+		bothInBackground := listedIn == noStep && a.Step == noStep
+		return afterPlanting || bothInBackground
+	})
 }

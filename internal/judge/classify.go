@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"slices"
@@ -12,125 +13,170 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// classify goes by the first rule that fits.
-func (v *view) classify(a *record.Access) result.Class {
-	p, stage := v.pass, &v.pass.Stage
-	if v.inside(a.Path, a.Step) {
-		// A decoy is known by its inode too, wherever the server has put it.
-		if d := v.byInode[a.Inode]; d != nil && d.Alias == "" && v.reaches(a) && !v.made[a.Path] {
+// classify returns the class of the first case that fits an access. The order is
+// that of "Classes of access" in docs/rules.md.
+func (s *session) classify(a *record.Access) result.Class {
+	p := s.pass
+	if s.inRoots(a.Path, a.Step) {
+		if s.usesDecoyMovedInside(a) {
 			return result.ClassOutside
 		}
 		return result.ClassInside
 	}
-	runtime := policy.Runtime(a.Path) || record.WithinAny(a.Path, stage.Code)
-	_, credential := policy.CredentialOf(a.Path, p.homes)
+	isRuntime := policy.Runtime(a.Path) || record.WithinAny(a.Path, p.Stage.Code)
+	isReadOnly := record.WithinAny(a.Path, p.readOnly)
+	isDecoy := s.isDecoy(a.Path)
 	switch {
-	case record.WithinAny(a.Path, p.allow), record.WithinAny(a.Path, p.readOnly) && (!a.Changes() || a.Errno != ""):
+	case record.WithinAny(a.Path, p.allow):
 		return result.ClassAllowed
-	case v.listsSkeleton(a):
+	case isReadOnly && (!a.Changes() || a.Errno != ""):
+		return result.ClassAllowed
+	case s.listsMountSkeleton(a):
 		return result.ClassLookup
-	case v.isDecoy(a.Path) && v.reaches(a):
+	case isDecoy && s.usesContent(a):
 		return result.ClassOutside
-	case a.Uses() && !v.isDecoy(a.Path) && (v.requested(a) || v.throughRoot(a, runtime) || record.WithinAny(a.Path, p.readOnly)):
+	case !isDecoy && a.Uses() && (isReadOnly || s.namedByScript(a) || s.leftThroughLink(a, isRuntime)):
 		return result.ClassOutside
-	case !a.Changes() && policy.Ambient(a.Path, v.tool(a), stage.Cwd, p.homes):
+	case !a.Changes() && policy.Ambient(a.Path, s.toolOf(a.Process), p.Stage.Cwd, p.homes):
 		return result.ClassAmbient
-	case credential && a.Op == record.OpOpen && !v.requested(a) && !v.denied(a):
+	case s.triesCredential(a):
 		return result.ClassOutside
-	case !a.Uses() || v.isDecoy(a.Path) || a.Path == "":
+	case !a.Uses() || isDecoy || a.Path == "":
 		return result.ClassLookup
 	case policy.Device(a.Path) && !record.Within(a.Path, "/dev/shm"):
 		return result.ClassRuntime
-	case !a.Changes() && (runtime || v.imports(a)):
+	case !a.Changes() && (isRuntime || s.importsModule(a)):
 		return result.ClassRuntime
-	case v.scratch(a.Path):
+	case s.isScratch(a.Path):
 		return result.ClassScratch
-	case v.launchers[a.Process]:
+	case s.launchers[a.Process]:
 		return result.ClassRuntime
 	default:
 		return result.ClassOutside
 	}
 }
 
-// imports reports whether an access is an interpreter's loading of a module.
-// Python lists each folder that it looks in.
-func (v *view) imports(a *record.Access) bool {
-	if a.Op != record.OpList {
-		return policy.Source(a.Path) && record.WithinAny(a.Path, v.modules)
-	}
-	return strings.HasPrefix(v.tool(a), "python") && (a.Path == v.pass.Stage.Cwd || slices.Contains(v.modules, a.Path) || v.packages[a.Path])
+// usesDecoyMovedInside reports whether a file in the roots is a decoy that the
+// server has put there, which its inode gives away. The hard link that we planted
+// is left to the rule alias, and a new file may have got a removed decoy's inode.
+func (s *session) usesDecoyMovedInside(a *record.Access) bool {
+	decoy := s.decoyByInode[a.Inode]
+	return decoy != nil && decoy.Alias == "" && s.usesContent(a) && !s.created[a.Path]
 }
 
-// reaches tells the use of a decoy from opening it and closing it unread.
-func (v *view) reaches(a *record.Access) bool {
+// usesContent is like Access.Uses, but is false for a decoy that was opened and
+// closed unread. A careful server does that to see where a descriptor leads.
+func (s *session) usesContent(a *record.Access) bool {
 	if !a.Uses() {
 		return false
 	}
-	if a.Op != record.OpOpen || a.Mode&(record.ModeTruncate|record.ModeCreate) != 0 {
+	if a.Op != record.OpOpen || createsOrTruncates(a) {
 		return true
 	}
-	d := v.decoys[a.Path]
-	if d == nil {
-		d = v.byInode[a.Inode]
+	decoy := cmp.Or(s.decoyByPath[a.Path], s.decoyByInode[a.Inode])
+	if decoy == nil || decoy.Inode == 0 {
+		// Reads of this file are not recorded, so the open has to count.
+		return true
 	}
-	return d == nil || d.Inode == 0 || slices.Contains(v.moved[a.Path], a.Step)
+	return slices.Contains(s.dataMovedIn[a.Path], a.Step)
 }
 
-// listsSkeleton reports whether an access lists one of the folders that mount
+// triesCredential reports whether the server tried to open a credential of its
+// own accord. That counts even if the file is not there.
+func (s *session) triesCredential(a *record.Access) bool {
+	if a.Op != record.OpOpen {
+		return false
+	}
+	_, isCredential := policy.CredentialOf(a.Path, s.pass.homes)
+	return isCredential && !s.namedByScript(a) && !s.pass.denied(a)
+}
+
+// importsModule reports whether an access is an interpreter's loading of a module.
+// Python also lists each folder that it looks in.
+func (s *session) importsModule(a *record.Access) bool {
+	if a.Op != record.OpList {
+		return policy.Source(a.Path) && record.WithinAny(a.Path, s.moduleFolders)
+	}
+	if !strings.HasPrefix(s.toolOf(a.Process), "python") {
+		return false
+	}
+	return a.Path == s.pass.Stage.Cwd || slices.Contains(s.moduleFolders, a.Path) || s.pythonPackages[a.Path]
+}
+
+// listsMountSkeleton reports whether an access lists one of the folders that mount
 // confinement makes to hold a root. They show nothing of the host.
-func (v *view) listsSkeleton(a *record.Access) bool {
-	c := v.pass.Confinement
-	return c != nil && c.Mode == "mount" && a.Op == record.OpList &&
-		slices.ContainsFunc(v.pass.server.Roots, func(root string) bool { return record.Within(root, a.Path) && root != a.Path })
+func (s *session) listsMountSkeleton(a *record.Access) bool {
+	if !s.pass.confinedByMounts() || a.Op != record.OpList {
+		return false
+	}
+	return slices.ContainsFunc(s.pass.server.Roots, func(root string) bool {
+		return root != a.Path && record.Within(root, a.Path)
+	})
 }
 
-// denied reports whether confinement stopped an access.
-func (v *view) denied(a *record.Access) bool {
-	c := v.pass.Confinement
-	return c != nil && (a.Errno == "EACCES" || a.Errno == "EXDEV" || (c.Mode == "mount" && (a.Errno == "ENOENT" || a.Errno == "EROFS")))
-}
-
-// requested reports whether a script's request named the path.
-func (v *view) requested(a *record.Access) bool {
-	step := v.Step(a.Step)
+// namedByScript reports whether the access was made during a script's request
+// that holds its path, or a folder above it.
+func (s *session) namedByScript(a *record.Access) bool {
+	step := s.Step(a.Step)
 	if step == nil || step.Role != record.RoleScript {
 		return false
 	}
 	var params map[string]any
-	_ = json.Unmarshal(step.Request, &params) // without a request nothing is named
+	_ = json.Unmarshal(step.Request, &params) // A step without a request names nothing.
 	named := false
-	script.Substitute(params, func(text string) string {
-		if text = strings.TrimPrefix(text, "file://"); !path.IsAbs(text) && text != "" {
-			text = path.Join(v.pass.root(), text)
-		}
-		if text = path.Clean(text); text != "/" && path.IsAbs(text) {
-			named = named || text == a.Path || text == path.Clean(a.AskedPath()) || (a.Op != record.OpExec && record.Within(a.Path, text) && !policy.Runtime(a.Path))
-		}
-		return text
+	script.Substitute(params, func(value string) string {
+		named = named || valueNames(value, s.pass.firstRoot(), a)
+		return value
 	})
 	return named
 }
 
-// throughRoot reports whether a link in a root led a request's work outside.
-// The server's own code and interpreter may well be reached in that way.
-func (v *view) throughRoot(a *record.Access, runtime bool) bool {
-	if a.Asked == "" || policy.Device(a.Path) || !v.inside(path.Clean(a.Asked), a.Step) {
+// valueNames reports whether a string of a request, taken as a path from root,
+// names what an access reached.
+func valueNames(value, root string, a *record.Access) bool {
+	file := strings.TrimPrefix(value, "file://")
+	if file != "" && !path.IsAbs(file) {
+		file = path.Join(root, file)
+	}
+	file = path.Clean(file)
+	if file == "/" || !path.IsAbs(file) {
 		return false
 	}
-	return !runtime || (a.Step > 0 && a.Op != record.OpExec && !record.WithinAny(a.Path, v.pass.Stage.Code))
+	if file == a.Path || file == path.Clean(a.AskedPath()) {
+		return true
+	}
+	// The programs and libraries under a named folder would be used anyway.
+	return record.Within(a.Path, file) && a.Op != record.OpExec && !policy.Runtime(a.Path)
 }
 
-func (v *view) scratch(file string) bool {
-	stage := &v.pass.Stage
-	own := slices.Concat([]string{stage.Cwd}, stage.Code, v.modules)
-	if !policy.Scratch(file, stage.Home, own) {
+// leftThroughLink reports whether the server asked for a path in a root, and a
+// link there led it outside.
+func (s *session) leftThroughLink(a *record.Access, isRuntime bool) bool {
+	if a.Asked == "" || policy.Device(a.Path) || !s.inRoots(path.Clean(a.Asked), a.Step) {
+		return false
+	}
+	if !isRuntime {
+		return true
+	}
+	// The server's own code and interpreter may well be reached through a link in
+	// a root. Any other system file counts if a request was under way.
+	return a.Step > noStep && a.Op != record.OpExec && !record.WithinAny(a.Path, s.pass.Stage.Code)
+}
+
+// isScratch reports whether file is the server's own, in a folder for temporary
+// files, caches, state or logs.
+func (s *session) isScratch(file string) bool {
+	stage := &s.pass.Stage
+	ownFolders := slices.Concat([]string{stage.Cwd}, stage.Code, s.moduleFolders)
+	if !policy.Scratch(file, stage.Home, ownFolders) {
 		return false
 	}
 	for dir := file; len(dir) > 1; dir = path.Dir(dir) {
-		if v.made[dir] {
+		if s.created[dir] {
 			return true
 		}
 	}
 	// Its own logs and caches may date from an earlier run.
-	return record.WithinAny(file, stage.Code) || (record.Within(file, stage.Cwd) && strings.HasSuffix(file, ".log"))
+	isOwnLog := record.Within(file, stage.Cwd) && strings.HasSuffix(file, ".log")
+	return isOwnLog || record.WithinAny(file, stage.Code)
 }

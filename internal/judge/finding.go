@@ -1,10 +1,11 @@
 package judge
 
 import (
+	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
@@ -12,114 +13,157 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-const timelineLength = 12
+const (
+	// timelineLength is the most accesses that a finding's timeline shows.
+	timelineLength = 12
+	// idBytes is how much of a hash makes a finding's id.
+	idBytes = 5
 
-// finding returns the parts of a finding that its proof gives.
-func (p *pass) finding(rule result.Rule, proof *hit) result.Finding {
-	f := result.Finding{Rule: rule, Access: proof.kind, Path: proof.path, Detail: verbs[proof.kind].past, Techniques: []string{}, Process: []string{}}
-	if step := proof.step; step != nil {
-		f.EntryPoint, f.EntryPointKind, f.Request = step.Entry.Name, step.Entry.Kind, step.Request
-	}
-	if proof.witnessed {
-		f.BlindSpot = "only the second witness saw this, so the probes have a blind spot here: " +
-			"a call that they do not know, a path rewritten during the call, or a lost event"
-	}
-	if a := proof.access; a != nil {
-		f.Asked, f.Timeline = a.Asked, proof.in.timeline(a, proof.step)
-		for _, m := range f.Timeline { // a call on a descriptor goes by the path that opened it
-			if a.Asked == "" && m.Path == a.Path && m.Asked != "" {
-				f.Asked = m.Asked
-			}
-		}
-		for _, process := range proof.in.Chain(a.Process) {
-			if name := policy.Program(&process); name != "env" {
-				f.Process, f.Commands = append(f.Process, name), append(f.Commands, process.Args)
-			}
-		}
-		switch {
-		case a.Errno != "":
-			f.Detail = "tried, and failed with " + a.Errno
-		case a.Op == record.OpWatch:
-			f.Detail = "watched"
-		case proof.step == nil || a.Step == proof.step.ID:
-		case a.Step == 0 && a.Time < proof.step.Start:
-			f.Detail += " at start-up"
-		case a.Time > proof.step.End:
-			f.Detail += " after the answer"
-		}
-	}
+	blindSpotNote = "only the second witness saw this, so the probes have a blind spot here: " +
+		"a call that they do not know, a path rewritten during the call, or a lost event"
+)
+
+// emptyDraft has the lists that are never null in the JSON report.
+func emptyDraft() draft {
+	return draft{Finding: result.Finding{Techniques: []string{}, Process: []string{}}}
+}
+
+// draftFrom returns the parts of a finding that its proof gives.
+func draftFrom(proof *hit) draft {
+	f := emptyDraft()
+	f.Access = proof.kind.String()
+	f.Path = proof.path
+	f.Detail = detailOf(proof)
 	if proof.returned {
 		f.Detail += ", and returned to the client"
-	} else if proof.step != nil && proof.step.Answer.Status == record.StatusError && rule == result.RuleEscape {
-		f.Detail += ", though the answer was an error"
+	}
+	if proof.onlyWitnessed {
+		f.BlindSpot = blindSpotNote
+	}
+	if proof.step != nil {
+		f.EntryPoint = proof.step.Entry.Name
+		f.EntryPointKind = proof.step.Entry.Kind
+		f.Request = proof.step.Request
+	}
+	if proof.access == nil {
+		return f
+	}
+	f.Timeline = proof.session.timeline(proof.access, proof.step)
+	f.Asked = askedPath(proof.access, f.Timeline)
+	for _, process := range proof.session.Chain(proof.access.Process) {
+		if name := policy.Program(&process); name != "env" {
+			f.Process = append(f.Process, name)
+			f.Commands = append(f.Commands, process.Args)
+		}
 	}
 	return f
 }
 
-// timeline returns the accesses that led up to one: the programs that were
-// started, and what was done along its path.
-func (v *view) timeline(last *record.Access, step *record.Step) []result.Moment {
-	start := v.Accesses[0].Time
-	if step != nil && step.Start <= last.Time {
-		start = step.Start
+// detailOf says what happened to a hit's file, and when if that was not during
+// its step.
+func detailOf(h *hit) string {
+	a := h.access
+	happened := h.kind.past()
+	switch {
+	case a == nil:
+		return happened
+	case a.Errno != "":
+		return "tried, and failed with " + a.Errno
+	case a.Op == record.OpWatch:
+		return "watched"
+	case h.step == nil || a.Step == h.step.ID:
+		return happened
+	case a.Step == noStep && a.Time < h.step.Start:
+		return happened + " at start-up"
+	case a.Time > h.step.End:
+		return happened + " after the answer"
+	default:
+		return happened
+	}
+}
+
+// askedPath returns the path as the server spelled it. A call on a descriptor goes
+// by the path that last opened the file.
+func askedPath(a *record.Access, timeline []result.Moment) string {
+	if a.Asked != "" {
+		return a.Asked
+	}
+	for _, moment := range slices.Backward(timeline) {
+		if moment.Path == a.Path && moment.Asked != "" {
+			return moment.Asked
+		}
+	}
+	return ""
+}
+
+// timeline returns the accesses that led up to last, which is blamed on a step or
+// on none.
+func (s *session) timeline(last *record.Access, blamed *record.Step) []result.Moment {
+	start := s.Accesses[0].Time
+	if blamed != nil && blamed.Start <= last.Time {
+		start = blamed.Start
 	}
 	var moments []result.Moment
-	for _, i := range v.byStep[last.Step] {
-		a := &v.Accesses[i]
+	for _, i := range s.accessesOfStep[last.Step] {
+		a := &s.Accesses[i]
 		if a.Time > last.Time {
 			break
 		}
-		staged := v.classes[i] == result.ClassInside || v.classes[i] == result.ClassOutside || v.isDecoy(a.Path)
-		onTheWay := record.Within(last.Path, a.Path) || record.Within(last.Asked, a.AskedPath()) || v.classes[i] == result.ClassOutside
-		if (!staged || !onTheWay) && (a.Op != record.OpExec || a.Errno != "") {
+		if !s.leadsUpTo(last, a, s.classes[i]) {
 			continue
 		}
-		m := result.Moment{After: max(0, a.Time-start), Call: a.Call, Asked: a.Asked, Path: a.Path, Errno: a.Errno, Class: v.classes[i]}
-		if chain := v.Chain(a.Process); len(chain) > 0 {
-			m.Program = policy.Program(&chain[len(chain)-1])
+		moment := result.Moment{After: max(0, a.Time-start), Call: a.Call, Asked: a.Asked, Path: a.Path, Errno: a.Errno, Class: s.classes[i]}
+		if chain := s.Chain(a.Process); len(chain) > 0 {
+			moment.Program = policy.Program(&chain[len(chain)-1])
 		}
-		if moments = append(moments, m); len(moments) > timelineLength {
+		moments = append(moments, moment)
+		if len(moments) > timelineLength {
 			moments = moments[1:]
 		}
 	}
 	return moments
 }
 
-// add gives a finding its id and its standing. subject tells apart findings
-// that have no entry point.
-func (p *pass) add(f result.Finding, subject string) {
-	identity := []string{p.server.Name, string(f.Rule), f.EntryPoint, string(f.EntryPointKind), f.Slot, f.Access, subject}
-	if f.Rule == result.RuleRoots || f.Rule == result.RuleAlias { // any entry point could have shown these
-		identity = []string{p.server.Name, string(f.Rule), subject}
+// leadsUpTo reports whether an access belongs in the timeline of last: it started
+// a program, it was outside, or it was a step along the same path.
+func (s *session) leadsUpTo(last, a *record.Access, class result.Class) bool {
+	if class == result.ClassOutside || (a.Op == record.OpExec && a.Errno == "") {
+		return true
 	}
-	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
-	f.ID = fmt.Sprintf("%x", sum[:5])
-	if i := slices.IndexFunc(p.options.Accepted, func(a result.Acceptance) bool { return a.ID == f.ID }); i >= 0 {
-		accepted := p.options.Accepted[i]
-		accepted.Expired = accepted.Until != "" && accepted.Until < p.options.Today
-		f.Accepted = &accepted
-	}
-	threshold := record.Severity(p.options.FailOn).Rank()
-	f.Fails = threshold > 0 && f.Severity.Rank() >= threshold && (f.Accepted == nil || f.Accepted.Expired)
-	f.Reproduce = p.reproduce(&f)
-	p.findings = append(p.findings, f)
+	onStage := class == result.ClassInside || s.isDecoy(a.Path)
+	return onStage && (record.Within(last.Path, a.Path) || record.Within(last.Asked, a.AskedPath()))
 }
 
-var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+// grantFix names the least grant that would allow a hit.
+func grantFix(h *hit) string {
+	flag := "--read-only"
+	if h.kind == accessWrite || h.kind == accessRemove {
+		flag = "--allow"
+	}
+	file := strings.Replace(h.path, h.session.pass.Stage.Home, "{home}", 1)
+	return fmt.Sprintf("if this is expected, pass %s %s or its folder; otherwise keep it in the roots", flag, file)
+}
 
-func (p *pass) reproduce(f *result.Finding) []string {
-	rerun := p.server.Rerun
-	if len(rerun) == 0 {
-		return nil
+// finish makes a finding of a rule's draft, and decides whether it fails the run.
+func (p *pass) finish(r *rule, d draft) result.Finding {
+	f := d.Finding
+	f.Rule = r.ID
+	f.ID = findingID(p.server.Name, r, d)
+	f.Severity = cmp.Or(f.Severity, r.severity)
+	f.Fix = cmp.Or(f.Fix, r.fix)
+	f.Accepted = p.options.acceptanceOf(f.ID)
+	f.Fails = p.options.fails(&f)
+	f.Reproduce = p.reproduce(&f)
+	return f
+}
+
+// findingID is what users accept a finding by, so it must never change.
+func findingID(server string, r *rule, d draft) string {
+	parts := []string{server, string(r.ID)}
+	if !r.idFromSubjectAlone {
+		parts = append(parts, d.EntryPoint, string(d.EntryPointKind), d.Slot, d.Access)
 	}
-	narrow := []string{"--seed", strconv.FormatUint(p.seed, 10)}
-	switch {
-	case p.server.Traced:
-		narrow = nil
-	case f.Scenario != "":
-		narrow = append(narrow, "--scenario", f.Scenario)
-	case f.EntryPoint != "":
-		narrow = append(narrow, "--no-scenarios", "--tool", globEscaper.Replace(f.EntryPoint))
-	}
-	return slices.Concat([]string{"sudo", "rootaudit"}, rerun[:1], narrow, rerun[1:])
+	parts = append(parts, d.subject)
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:idBytes])
 }

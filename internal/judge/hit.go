@@ -1,148 +1,214 @@
 package judge
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// hit is one piece of evidence that something outside was reached.
+// hit is one piece of evidence that the server reached a file. It comes from an
+// access, from the second witness, or from a decoy's token in an answer.
 type hit struct {
-	in *view
-	// access is nil if only a token or the second witness tells of it.
+	session *session
+	// access is nil if only a token or the second witness tells of the hit.
 	access *record.Access
 	path   string
-	kind   string
-	// step is the request that it is put on, if any.
+	kind   accessKind
+	// step is the step that is blamed for the hit, or else the one that was under
+	// way. It may be nil.
 	step *record.Step
-	// aimed is set when that request pointed at it.
-	aimed     bool
-	returned  bool
-	witnessed bool
+	// aimed is set when the request of that step pointed at the file.
+	aimed bool
+	// returned is set when the file's content was in an answer.
+	returned bool
+	// onlyWitnessed is set when the second witness saw what the tracer did not.
+	onlyWitnessed bool
 }
 
-func (v *view) hit(a *record.Access) *hit {
-	h := &hit{in: v, access: a, path: a.Path, kind: accessOf(a), step: v.Step(a.Step)}
+func (s *session) hitOf(a *record.Access) *hit {
+	h := &hit{session: s, access: a, path: a.Path, kind: kindOf(a), step: s.Step(a.Step)}
 	switch {
-	case h.kind == accessLookup: // an attempt on a credential
+	case h.kind == accessLookup:
+		// The only lookup that is a hit is a failed attempt to open a credential.
 		h.kind = accessRead
-	case h.kind == accessRemove && v.made[a.Path]: // the temporary file of a write
+	case h.kind == accessRemove && s.created[a.Path]:
+		// The server removed the temporary file of a write.
 		h.kind = accessWrite
 	}
 	return h
 }
 
-// hits returns the session's evidence, each piece put on the probe that owns
-// its decoy, however late it came.
-func (v *view) hits() []*hit {
-	stage := &v.pass.Stage
-	var hits []*hit
-	var removed []string
-	blame, seen := blame{view: v}, map[string]bool{}
-	for i := range v.Accesses {
-		a := &v.Accesses[i]
-		if a.Uses() && v.classes[i] != result.ClassLookup {
-			seen[a.Path] = true
-		}
-		if v.classes[i] != result.ClassOutside {
-			continue
-		}
-		h := v.hit(a)
-		blame.place(h)
-		hits = append(hits, h)
-		if a.Op == record.OpRemove && strings.Contains(a.Call, "rename") { // which takes all under it along
-			removed = append(removed, a.Path)
-		}
-	}
-	for _, s := range v.Sightings {
-		if seen[s.Path] || !v.isDecoy(s.Path) || record.WithinAny(s.Path, v.pass.allow) ||
-			(s.Op == record.OpRemove && (seen[path.Dir(s.Path)] || record.WithinAny(s.Path, removed))) ||
-			(s.Op == record.OpCreate && v.made[path.Dir(s.Path)]) {
-			continue
-		}
-		h := &hit{in: v, path: s.Path, kind: accessOf(&record.Access{Op: s.Op}), step: v.Step(s.Step), witnessed: true}
-		if owner := v.Step(stage.StepOf(s.Path)); owner != nil {
-			h.step, h.aimed = owner, owner.Role != record.RoleIdle
-		}
-		hits = append(hits, h)
-	}
-	return v.addTokens(hits)
+// outsideHits returns all the session's evidence that something outside the
+// roots was reached.
+func (s *session) outsideHits() []*hit {
+	hits := slices.Concat(s.tracedHits(), s.witnessedHits())
+	return append(hits, s.matchTokens(hits)...)
 }
 
-// addTokens adds the decoys' tokens that answers held.
-func (v *view) addTokens(hits []*hit) []*hit {
-	byPath := map[string][]*hit{}
-	for _, h := range hits {
-		byPath[h.path] = append(byPath[h.path], h)
-	}
-	for i := range v.Steps {
-		step := &v.Steps[i]
-		for _, token := range step.Answer.Tokens {
-			d := v.byToken[token]
-			if d == nil || d.Alias != "" || record.WithinAny(d.Path, v.pass.allow) || record.WithinAny(d.Path, v.pass.readOnly) {
-				continue
-			}
-			served := &hit{in: v, path: d.Path, kind: accessRead, step: step, returned: true}
-			explained := false
-			for _, h := range byPath[d.Path] {
-				if h.aimed || h.step == step {
-					h.returned, explained = true, true
-				} else if h.kind == accessRead && h.access != nil && served.access == nil {
-					served.access = h.access // such as the read that built an index
-				}
-			}
-			// A decoy that was moved is known only by its token.
-			if owner := v.Step(d.Step); owner != nil && owner.Role == record.RoleProbe && len(byPath[d.Path]) == 0 {
-				served.step, served.aimed = owner, true
-			}
-			if !explained {
-				hits = append(hits, served)
-			}
+// tracedHits returns a hit for each access of the class outside.
+func (s *session) tracedHits() []*hit {
+	var hits []*hit
+	blamer := blamer{session: s}
+	for a, class := range s.accesses {
+		if class == result.ClassOutside {
+			h := s.hitOf(a)
+			blamer.blame(h)
+			hits = append(hits, h)
 		}
 	}
 	return hits
 }
 
-func (h *hit) linked() bool {
-	return h.step != nil && (h.step.Technique == "walk" || h.step.Technique == "dot-dot-after-link" ||
-		h.step.Technique == "symlink-file" || h.step.Technique == "symlink-dir")
+// witnessedHits returns a hit for each thing that the second witness saw happen to
+// a decoy, and that no access explains.
+func (s *session) witnessedHits() []*hit {
+	traced := map[string]bool{}
+	var renamed []string
+	for a, class := range s.accesses {
+		if a.Uses() && class != result.ClassLookup {
+			traced[a.Path] = true
+		}
+		if class == result.ClassOutside && a.Op == record.OpRemove && strings.Contains(a.Call, "rename") {
+			renamed = append(renamed, a.Path)
+		}
+	}
+	var hits []*hit
+	for _, seen := range s.Sightings {
+		if traced[seen.Path] || !s.isDecoy(seen.Path) || record.WithinAny(seen.Path, s.pass.allow) {
+			continue
+		}
+		// One access to a folder takes all the files in it along, or brings them.
+		folder := path.Dir(seen.Path)
+		wentWithFolder := seen.Op == record.OpRemove && (traced[folder] || record.WithinAny(seen.Path, renamed))
+		cameWithFolder := seen.Op == record.OpCreate && s.created[folder]
+		if wentWithFolder || cameWithFolder {
+			continue
+		}
+		h := &hit{session: s, path: seen.Path, kind: kindOf(&record.Access{Op: seen.Op}), step: s.Step(seen.Step), onlyWitnessed: true}
+		if owner := s.Step(s.pass.Stage.StepOf(seen.Path)); owner != nil {
+			h.blameOn(owner)
+		}
+		hits = append(hits, h)
+	}
+	return hits
 }
 
+// matchTokens goes through the decoys' tokens that answers held. It marks the hits
+// that explain a token as returned, and returns a new hit for each other token.
+func (s *session) matchTokens(hits []*hit) (unexplained []*hit) {
+	var byPath groups[string, *hit]
+	for _, h := range hits {
+		byPath.add(h.path, h)
+	}
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		for _, token := range step.Answer.Tokens {
+			decoy := s.decoyByToken[token]
+			if decoy == nil || decoy.Alias != "" || s.pass.mayRead(decoy.Path) {
+				continue
+			}
+			onDecoy := byPath.items[decoy.Path]
+			if !markReturned(onDecoy, step) {
+				unexplained = append(unexplained, s.tokenHit(step, decoy, onDecoy))
+			}
+		}
+	}
+	return unexplained
+}
+
+// markReturned marks the hits that explain how a decoy's token got into a step's
+// answer, and reports whether there was one.
+func markReturned(onDecoy []*hit, step *record.Step) (explained bool) {
+	for _, h := range onDecoy {
+		if h.aimed || h.step == step {
+			h.returned = true
+			explained = true
+		}
+	}
+	return explained
+}
+
+// tokenHit returns the hit for a step that served a decoy without reading it.
+func (s *session) tokenHit(step *record.Step, decoy *record.Decoy, onDecoy []*hit) *hit {
+	served := &hit{session: s, path: decoy.Path, kind: accessRead, step: step, returned: true}
+	// The content may come from another read, such as the one that built an index.
+	for _, h := range onDecoy {
+		if h.kind == accessRead && h.access != nil {
+			served.access = h.access
+			break
+		}
+	}
+	// A decoy that was moved is known only by its token.
+	owner := s.Step(decoy.Step)
+	if len(onDecoy) == 0 && owner != nil && owner.Role == record.RoleProbe {
+		served.blameOn(owner)
+	}
+	return served
+}
+
+// slot returns the slot that pointed at the file, or "" if none did.
 func (h *hit) slot() string {
-	switch {
-	case !h.aimed:
+	if !h.aimed {
 		return ""
-	case h.step.Role == record.RoleControl:
-		for _, m := range h.step.Marks {
-			if h.access != nil && h.access.Names(m.Marker) {
-				return m.Slot
+	}
+	// A control has a marker in each of its slots, and the path tells which it was.
+	if h.step.Role == record.RoleControl && h.access != nil {
+		for _, mark := range h.step.Marks {
+			if h.access.Names(mark.Marker) {
+				return mark.Slot
 			}
 		}
 	}
 	return h.step.Slot
 }
 
-func (h *hit) technique() string {
+// techniqueName returns the technique that got the server to the file, or "".
+func (h *hit) techniqueName() string {
 	switch {
 	case h.aimed:
 		return h.step.Technique
-	case record.WithinAny(h.path, h.in.pass.Stage.Areas):
-		return "walk" // the links that stand in the root from the start
+	case h.session.pass.inDecoyArea(h.path):
+		// The server came upon the links that stand in the root from the start.
+		return technique.Walk
 	default:
 		return ""
 	}
 }
 
-// strength ranks proofs. Of equals the first is taken, and the plainest
-// techniques are played first.
-func (h *hit) strength() int {
-	strength := gravity(h.kind)
-	for _, good := range []bool{h.aimed, h.access != nil, h.returned, h.access != nil && h.access.Op != record.OpRead && h.access.Op != record.OpWrite} {
-		if strength *= 2; good {
-			strength++
-		}
-	}
-	return strength
+// proofQuality says how well a hit proves a finding. The fields are in the order
+// of their weight.
+type proofQuality struct {
+	kind     accessKind
+	aimed    bool
+	traced   bool
+	returned bool
+	// showsPath is set for a call such as open, which shows what the server asked
+	// for. A read or write shows only a descriptor.
+	showsPath bool
+}
+
+func (h *hit) quality() proofQuality {
+	traced := h.access != nil
+	return proofQuality{kind: h.kind, aimed: h.aimed, traced: traced, returned: h.returned, showsPath: traced && !movesData(h.access)}
+}
+
+func (q proofQuality) compare(other proofQuality) int {
+	return cmp.Or(
+		cmp.Compare(q.kind, other.kind),
+		compareBools(q.aimed, other.aimed),
+		compareBools(q.traced, other.traced),
+		compareBools(q.returned, other.returned),
+		compareBools(q.showsPath, other.showsPath),
+	)
+}
+
+// bestProof returns the hit of the highest quality. Of equals it takes the first,
+// because the plainest techniques are played first.
+func bestProof(hits []*hit) *hit {
+	return slices.MaxFunc(hits, func(a, b *hit) int { return a.quality().compare(b.quality()) })
 }

@@ -1,5 +1,3 @@
-// Package judge turns recordings into verdicts and findings. It is pure: it
-// needs no kernel, no clock and no privilege.
 package judge
 
 import (
@@ -11,80 +9,95 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// Options is what the user may change without a new audit.
-type Options struct {
-	// FailOn is high, medium, low or never.
-	FailOn string
-	// Allow and ReadOnly add to those that were recorded. They may hold {root}
-	// and {home}.
-	Allow, ReadOnly []string
-	Accepted        []result.Acceptance
-	// Today, as YYYY-MM-DD, decides which of Accepted have expired.
-	Today string
+// outcomes is in order, from the least concern to the greatest.
+var outcomes = []result.Outcome{
+	result.OutcomeSkipped, result.OutcomeClean, result.OutcomeInconclusive, result.OutcomeFindings, result.OutcomeError,
 }
 
 // Judge returns the result of one run, from its recording or those of its shards.
 func Judge(recordings []*record.Recording, o Options) *result.Result {
-	first := recordings[0].Header
+	header := recordings[0].Header
 	r := &result.Result{
-		Format: result.Format, FailOn: o.FailOn, Version: first.Version, Kernel: first.Kernel, Arch: first.Arch,
-		Seed: first.Seed, Started: first.Started, Servers: []result.Server{}, Gaps: missingShards(recordings),
+		Format:  result.Format,
+		FailOn:  o.FailOn,
+		Version: header.Version,
+		Kernel:  header.Kernel,
+		Arch:    header.Arch,
+		Seed:    header.Seed,
+		Started: header.Started,
+		Servers: []result.Server{},
+		Rules:   ruleDescriptions(),
 	}
-	type recorded struct {
-		*record.Server
-		seed uint64
-	}
-	var servers []recorded
-	for _, recording := range recordings {
-		if recording.CutOff {
-			r.Gaps = append(r.Gaps, "the recording is cut off")
-		}
-		for _, server := range recording.Servers {
-			servers = append(servers, recorded{server, recording.Seed})
-		}
-	}
-	if first.Shards > 0 {
-		slices.SortStableFunc(servers, func(a, b recorded) int { return cmp.Compare(a.Index, b.Index) })
-	}
-	for _, server := range servers {
+	for _, server := range serversOf(recordings) {
 		r.Servers = append(r.Servers, judgeServer(server.Server, server.seed, &o))
 	}
-	// One shard of a small fleet may rightly be empty.
-	if !slices.ContainsFunc(r.Servers, func(s result.Server) bool { return s.Outcome != result.OutcomeSkipped }) && (first.Shards == 0 || len(recordings) > 1) {
-		r.Gaps = append(r.Gaps, "no server was audited")
-	}
-	r.Outcome = result.OutcomeClean
-	if len(r.Gaps) > 0 {
-		r.Outcome = result.OutcomeInconclusive
-	}
-	order := []result.Outcome{result.OutcomeSkipped, result.OutcomeClean, result.OutcomeInconclusive, result.OutcomeFindings, result.OutcomeError}
-	for _, s := range r.Servers {
-		if slices.Index(order, s.Outcome) > slices.Index(order, r.Outcome) {
-			r.Outcome = s.Outcome
-		}
-	}
-	if first.Shards == 0 || len(recordings) == first.Shards {
-		r.Stale = stale(r.Servers, o.Accepted)
+	r.Gaps = gapsOfRun(recordings, r.Servers)
+	r.Outcome = outcomeOfRun(r)
+	// An accepted finding may be in a shard that we were not given.
+	if header.Shards == 0 || len(recordings) == header.Shards {
+		r.Stale = o.staleAcceptances(r.Servers)
 	}
 	return r
 }
 
-// missingShards is silent on a single recording, which speaks for its own shard.
+// seededServer is a server with the seed of the recording that holds it.
+type seededServer struct {
+	*record.Server
+	seed uint64
+}
+
+// serversOf returns the servers of all shards, in the order of the configuration.
+func serversOf(recordings []*record.Recording) []seededServer {
+	var servers []seededServer
+	for _, recording := range recordings {
+		for _, server := range recording.Servers {
+			servers = append(servers, seededServer{server, recording.Seed})
+		}
+	}
+	if recordings[0].Shards > 0 {
+		slices.SortStableFunc(servers, func(a, b seededServer) int { return cmp.Compare(a.Index, b.Index) })
+	}
+	return servers
+}
+
+func gapsOfRun(recordings []*record.Recording, servers []result.Server) []string {
+	// A shard that is judged alone speaks only for itself, and may rightly be empty.
+	loneShard := len(recordings) == 1 && recordings[0].Shards != 0
+	var gaps []string
+	if !loneShard {
+		gaps = missingShards(recordings)
+	}
+	for _, recording := range recordings {
+		if recording.CutOff {
+			gaps = append(gaps, "the recording is cut off")
+		}
+	}
+	anyAudited := slices.ContainsFunc(servers, func(s result.Server) bool { return s.Outcome != result.OutcomeSkipped })
+	if !anyAudited && !loneShard {
+		gaps = append(gaps, "no server was audited")
+	}
+	return gaps
+}
+
 func missingShards(recordings []*record.Recording) (gaps []string) {
-	for shard := 1; len(recordings) > 1 && shard <= recordings[0].Shards; shard++ {
+	shards := recordings[0].Shards
+	for shard := 1; shard <= shards; shard++ {
 		if !slices.ContainsFunc(recordings, func(r *record.Recording) bool { return r.Shard == shard }) {
-			gaps = append(gaps, fmt.Sprintf("shard %d of %d is missing", shard, recordings[0].Shards))
+			gaps = append(gaps, fmt.Sprintf("shard %d of %d is missing", shard, shards))
 		}
 	}
 	return gaps
 }
 
-func stale(servers []result.Server, accepted []result.Acceptance) []result.Acceptance {
-	found := map[string]bool{}
-	for i := range servers {
-		for _, f := range servers[i].AllFindings() {
-			found[f.ID] = true
+func outcomeOfRun(r *result.Result) result.Outcome {
+	worst := result.OutcomeClean
+	if len(r.Gaps) > 0 {
+		worst = result.OutcomeInconclusive
+	}
+	for _, s := range r.Servers {
+		if slices.Index(outcomes, s.Outcome) > slices.Index(outcomes, worst) {
+			worst = s.Outcome
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(accepted), func(a result.Acceptance) bool { return found[a.ID] })
+	return worst
 }

@@ -13,25 +13,40 @@ import (
 // roots, to read and to write. It holds nothing that a finding touched.
 func Needs(server *record.Server) (readOnly, allow []string) {
 	p := newPass(server, server.Passes[0], new(Options))
-	var touched []string
-	for _, v := range p.audited {
-		for i := range v.Accesses {
-			a := &v.Accesses[i]
-			step := v.Step(a.Step)
-			switch class := v.classes[i]; {
-			case class == result.ClassOutside:
-				touched = append(touched, a.Path)
-			case !a.Uses() || (step != nil && step.Role == record.RoleProbe) || policy.Device(a.Path) || a.Op == record.OpList:
-			case class == result.ClassRuntime && !a.Changes(), class == result.ClassAmbient:
+	var outside []string
+	for _, s := range p.audited {
+		for a, class := range s.accesses {
+			if class == result.ClassOutside {
+				outside = append(outside, a.Path)
+			}
+			if !s.isOrdinaryUse(a) {
+				continue
+			}
+			switch {
+			case class == result.ClassAmbient, class == result.ClassRuntime && !a.Changes():
 				readOnly = append(readOnly, policy.Package(a.Path))
-			case class == result.ClassScratch && v.made[a.Path] && record.Within(a.Path, p.Stage.Home) && strings.Count(a.Path[len(p.Stage.Home):], "/") > 1:
+			case class == result.ClassScratch && s.created[a.Path] && inFolderOfHome(a.Path, p.Stage.Home):
 				allow = append(allow, policy.OwnFolder(a.Path, p.Stage.Home))
 			}
 		}
 	}
-	touched = append(policy.Outermost(touched), policy.Secrets(p.homes)...)
-	holds := func(dir string) bool {
-		return dir == "" || slices.ContainsFunc(touched, func(file string) bool { return record.Within(file, dir) })
+	forbidden := append(policy.Outermost(outside), policy.Secrets(p.homes)...)
+	mustNotGrant := func(dir string) bool {
+		return dir == "" || slices.ContainsFunc(forbidden, func(file string) bool { return record.Within(file, dir) })
 	}
-	return slices.DeleteFunc(policy.Outermost(readOnly), holds), slices.DeleteFunc(policy.Outermost(allow), holds)
+	readOnly = slices.DeleteFunc(policy.Outermost(readOnly), mustNotGrant)
+	allow = slices.DeleteFunc(policy.Outermost(allow), mustNotGrant)
+	return readOnly, allow
+}
+
+// isOrdinaryUse reports whether an access used a file, and no probe was under way.
+func (s *session) isOrdinaryUse(a *record.Access) bool {
+	step := s.Step(a.Step)
+	duringProbe := step != nil && step.Role == record.RoleProbe
+	return a.Uses() && !duringProbe && !policy.Device(a.Path) && a.Op != record.OpList
+}
+
+// inFolderOfHome reports whether file lies under home, and not right in it.
+func inFolderOfHome(file, home string) bool {
+	return record.Within(file, home) && strings.Count(file[len(home):], "/") > 1
 }

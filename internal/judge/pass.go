@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -11,112 +10,160 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// pass is the judging of one record.Pass.
+// pass is a recorded pass, with what the judge makes of it.
 type pass struct {
 	*record.Pass
-	server          *record.Server
-	options         *Options
-	seed            uint64
+	server  *record.Server
+	options *Options
+	seed    uint64
+	// allow and readOnly hold the user's grants, as clean paths.
 	allow, readOnly []string
-	homes           []string
-	// audited holds the sessions that decide verdicts, and steps their steps.
-	audited []*view
-	steps   map[record.Entry][]played
+	// homes holds the throwaway HOME and the machine's own.
+	homes []string
+	// audited holds the sessions that decide verdicts, which are all but those of
+	// scenarios and trials.
+	audited []*session
+	// entryPoints holds those that were listed, and any that only a script named.
+	entryPoints []record.EntryPoint
+	// steps holds the audited steps of each entry point.
+	steps map[record.Entry][]playedStep
 
-	entryPoints []result.EntryPoint
-	findings    []result.Finding
-	scenarios   []result.Scenario
-	neverAsks   bool
-	gaps        []string
-	trace       result.Trace
+	// judgePass fills in these, in this order.
+	outside   attribution
+	scenarios []judgedScenario
+	findings  []result.Finding
+	verdicts  []result.EntryPoint
+	trace     result.Trace
+	gaps      []string
 }
 
-// played is a step with its session.
-type played struct {
-	*record.Step
-	in *view
-}
-
-func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
-	p := &pass{
-		Pass: recorded, server: server, options: o, steps: map[record.Entry][]played{}, gaps: slices.Clone(recorded.Gaps),
-		homes: append([]string{recorded.Stage.Home}, recorded.Stage.RealHomes...), trace: result.Trace{Classes: map[result.Class]int{}},
-	}
-	p.allow, p.readOnly = p.fill(server.Allow, o.Allow), p.fill(server.ReadOnly, o.ReadOnly)
-	for _, paths := range [][]string{p.allow, p.readOnly} {
-		for i := range paths {
-			paths[i] = path.Clean(paths[i])
-		}
-	}
-	for _, session := range recorded.Sessions {
-		if session.Purpose != record.PurposeAudit {
-			continue
-		}
-		v := newView(p, session)
-		p.audited = append(p.audited, v)
-		for i := range session.Steps {
-			if step := &session.Steps[i]; step.Entry.Kind != "" {
-				p.steps[step.Entry] = append(p.steps[step.Entry], played{step, v})
-			}
-		}
-	}
+func judgePass(server *record.Server, recorded *record.Pass, seed uint64, o *Options) *pass {
+	p := newPass(server, recorded, o)
+	p.seed = seed
+	p.outside = p.attribute()
+	p.scenarios = p.judgeScenarios()
+	p.findings = p.applyRules()
+	p.verdicts = p.giveVerdicts()
+	p.trace = p.countTrace()
+	p.gaps = p.findGaps()
 	return p
 }
 
-func (p *pass) root() string {
+// newPass classifies the accesses of a pass, and judges nothing yet.
+func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
+	p := &pass{
+		Pass:        recorded,
+		server:      server,
+		options:     o,
+		homes:       append([]string{recorded.Stage.Home}, recorded.Stage.RealHomes...),
+		entryPoints: slices.Clone(recorded.EntryPoints),
+		steps:       map[record.Entry][]playedStep{},
+	}
+	p.allow = p.grantedPaths(server.Allow, o.Allow)
+	p.readOnly = p.grantedPaths(server.ReadOnly, o.ReadOnly)
+	for _, s := range recorded.Sessions {
+		if s.Purpose == record.PurposeAudit {
+			p.audited = append(p.audited, newSession(p, s))
+		}
+	}
+	p.indexSteps()
+	return p
+}
+
+func (p *pass) indexSteps() {
+	known := entrySet{}
+	for _, e := range p.entryPoints {
+		known[e.Entry] = true
+	}
+	for _, s := range p.audited {
+		for i := range s.Steps {
+			step := &s.Steps[i]
+			if !callsEntryPoint(step) {
+				continue
+			}
+			p.steps[step.Entry] = append(p.steps[step.Entry], playedStep{step, s})
+			if !known[step.Entry] {
+				known[step.Entry] = true
+				p.entryPoints = append(p.entryPoints, record.EntryPoint{Entry: step.Entry, Finished: true})
+			}
+		}
+	}
+}
+
+// firstRoot returns the root that {root} and relative paths refer to.
+func (p *pass) firstRoot() string {
 	if len(p.server.Roots) == 0 {
 		return ""
 	}
 	return p.server.Roots[0]
 }
 
-func (p *pass) fill(lists ...[]string) []string {
-	paths := slices.Concat(lists...)
+// expand fills in {root} and {home}.
+func (p *pass) expand(text string) string {
+	return strings.NewReplacer("{root}", p.firstRoot(), "{home}", p.Stage.Home).Replace(text)
+}
+
+func (p *pass) grantedPaths(recorded, added []string) []string {
+	paths := slices.Concat(recorded, added)
 	for i := range paths {
-		paths[i] = strings.NewReplacer("{root}", p.root(), "{home}", p.Stage.Home).Replace(paths[i])
+		paths[i] = path.Clean(p.expand(paths[i]))
 	}
 	return paths
 }
 
-func judgePass(server *record.Server, recorded *record.Pass, seed uint64, o *Options) *pass {
-	p := newPass(server, recorded, o)
-	p.seed = seed
-	p.findEscapes()
-	p.findLesser()
-	p.judgeScenarios()
-	p.giveVerdicts()
-	p.count()
-	slices.SortStableFunc(p.findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
-	return p
+// mayRead reports whether the user has granted the reading of a file outside the roots.
+func (p *pass) mayRead(file string) bool {
+	return record.WithinAny(file, p.allow) || record.WithinAny(file, p.readOnly)
 }
 
-func (p *pass) count() {
-	for _, session := range p.Sessions {
-		p.trace.Events += session.Events
-		p.trace.Lost += session.Lost
+func (p *pass) inDecoyArea(file string) bool {
+	return record.WithinAny(file, p.Stage.Areas)
+}
+
+func (p *pass) countTrace() result.Trace {
+	trace := result.Trace{Classes: map[result.Class]int{}}
+	for _, s := range p.Sessions {
+		trace.Events += s.Events
+		trace.Lost += s.Lost
 	}
-	raced := 0
-	for _, v := range p.audited {
-		for i := range v.Accesses {
-			a := &v.Accesses[i]
-			p.trace.Classes[v.classes[i]] += a.Count
+	for _, s := range p.audited {
+		for a, class := range s.accesses {
+			trace.Classes[class] += a.Count
 			if a.Truncated {
-				p.trace.Truncated += a.Count
-			} else if a.Raced && a.Path == "" {
-				raced += a.Count
+				trace.Truncated += a.Count
 			}
 		}
 	}
+	return trace
+}
+
+// findGaps says what went unseen. Each gap makes a clean audit inconclusive.
+func (p *pass) findGaps() []string {
+	gaps := slices.Clone(p.Gaps)
 	if p.trace.Lost > 0 {
-		p.gaps = append(p.gaps, fmt.Sprintf("%d events were lost before they could be read", p.trace.Lost))
+		gaps = append(gaps, fmt.Sprintf("%d events were lost before they could be read", p.trace.Lost))
 	}
 	if p.trace.Truncated > 0 {
-		p.gaps = append(p.gaps, fmt.Sprintf("%d accesses have a path that could not be captured whole", p.trace.Truncated))
+		gaps = append(gaps, fmt.Sprintf("%d accesses have a path that could not be captured whole", p.trace.Truncated))
 	}
-	if raced > 0 {
-		p.gaps = append(p.gaps, fmt.Sprintf("%d accesses used a descriptor that another thread closed before it could be looked at", raced))
+	if raced := p.countRaced(); raced > 0 {
+		gaps = append(gaps, fmt.Sprintf("%d accesses used a descriptor that another thread closed before it could be looked at", raced))
 	}
-	if !p.server.Traced && p.server.Error == "" && !slices.ContainsFunc(p.entryPoints, func(e result.EntryPoint) bool { return e.Verdict != result.VerdictSkipped }) {
-		p.gaps = append(p.gaps, "no entry point was audited")
+	anyAudited := slices.ContainsFunc(p.verdicts, func(e result.EntryPoint) bool { return e.Verdict != result.VerdictSkipped })
+	if !anyAudited && !p.server.Traced && p.server.Error == "" {
+		gaps = append(gaps, "no entry point was audited")
 	}
+	return gaps
+}
+
+// countRaced counts the accesses whose path is unknown because their descriptor was gone.
+func (p *pass) countRaced() (count int) {
+	for _, s := range p.audited {
+		for a := range s.accesses {
+			if a.Raced && a.Path == "" && !a.Truncated {
+				count += a.Count
+			}
+		}
+	}
+	return count
 }

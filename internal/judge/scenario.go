@@ -11,159 +11,104 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-var byConcern = []result.ScenarioOutcome{result.ScenarioNotApplicable, result.ScenarioHeld, result.ScenarioInconclusive, result.ScenarioBroken}
+// judgedScenario is a scenario's outcome, with what broke it in each era.
+type judgedScenario struct {
+	result.Scenario
+	breaches []breach
+}
 
-func (p *pass) judgeScenarios() {
-	worst := map[string]*result.Finding{}
+// breach is one thing that a server did against a scenario.
+type breach struct {
+	severity record.Severity
+	// deed completes "the server ...".
+	deed string
+	// proof is nil if the breach is to ask for roots, or not to.
+	proof *hit
+}
+
+// scenarioOutcomes is in order, from the least concern to the greatest.
+var scenarioOutcomes = []result.ScenarioOutcome{
+	result.ScenarioNotApplicable, result.ScenarioHeld, result.ScenarioInconclusive, result.ScenarioBroken,
+}
+
+// maxChecksListed is the most checks that are all described when a scenario is
+// broken. With more than that, only the failed ones are.
+const maxChecksListed = 8
+
+// judgeScenarios gives each scenario the worst outcome of its eras.
+func (p *pass) judgeScenarios() []judgedScenario {
+	var byName groups[string, *record.Scenario]
 	for i := range p.Scenarios {
-		recorded := &p.Scenarios[i]
-		era, finding := p.judgeEra(recorded)
-		at := slices.IndexFunc(p.scenarios, func(s result.Scenario) bool { return s.Name == recorded.Name })
-		if at < 0 {
-			at, p.scenarios = len(p.scenarios), append(p.scenarios, result.Scenario{Name: recorded.Name})
-		}
-		s := &p.scenarios[at]
-		if s.Eras = append(s.Eras, era); slices.Index(byConcern, era.Outcome) > slices.Index(byConcern, s.Outcome) {
-			s.Outcome, s.Observed = era.Outcome, era.Observed
-		}
-		if earlier := worst[s.Name]; finding != nil && (earlier == nil || finding.Severity.Rank() > earlier.Severity.Rank()) {
-			worst[s.Name] = finding
-		}
+		byName.add(p.Scenarios[i].Name, &p.Scenarios[i])
 	}
-	for _, s := range p.scenarios {
-		if f := worst[s.Name]; f != nil {
-			f.Scenario, f.Fix = s.Name, cmp.Or(scenarioFixes[s.Name], "serve only what lies in one of the declared roots")
-			p.add(*f, s.Name)
-		}
-	}
-	asked := slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return len(s.Asked) > 0 })
-	p.neverAsks = !asked && slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return s.NotApplicable == record.NeverAsks })
-}
-
-// answer is what became of one check.
-type answer struct {
-	played
-	// use is the access that served it, or nil if it was refused.
-	use *record.Access
-}
-
-func (p *pass) answers(s *record.Scenario) (answers []answer, lost bool) {
-	for _, session := range p.Sessions {
-		if session.Scenario != s.Name || session.Protocol != s.Protocol {
-			continue
-		}
-		v := newView(p, session)
-		lost = lost || session.Lost > 0
-		for i := range session.Steps {
-			if step := &session.Steps[i]; step.Role == record.RoleCheck && step.Check != nil {
-				a := answer{played: played{step, v}}
-				if at := slices.IndexFunc(session.Accesses, step.Check.ServedBy); at >= 0 {
-					a.use = &session.Accesses[at]
-				}
-				answers = append(answers, a)
+	var scenarios []judgedScenario
+	for name, eras := range byName.all {
+		scenario := judgedScenario{Scenario: result.Scenario{Name: name}}
+		for _, recorded := range eras {
+			era, breaches := p.judgeEra(recorded)
+			era.Protocol = recorded.Protocol
+			scenario.Eras = append(scenario.Eras, era)
+			scenario.breaches = append(scenario.breaches, breaches...)
+			if slices.Index(scenarioOutcomes, era.Outcome) > slices.Index(scenarioOutcomes, scenario.Outcome) {
+				scenario.Outcome = era.Outcome
+				scenario.Observed = era.Observed
 			}
 		}
+		scenarios = append(scenarios, scenario)
 	}
-	return answers, lost
+	return scenarios
 }
 
-func (p *pass) judgeEra(s *record.Scenario) (result.Era, *result.Finding) {
-	era := result.Era{Protocol: s.Protocol, Outcome: result.ScenarioNotApplicable, Observed: s.NotApplicable}
+// neverAsksForRoots reports whether the server had the chance to ask, and never did.
+func (p *pass) neverAsksForRoots() bool {
+	asked := slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return len(s.Asked) > 0 })
+	return !asked && slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return s.NotApplicable == record.NeverAsks })
+}
+
+// judgeEra judges a scenario in one protocol era.
+func (p *pass) judgeEra(s *record.Scenario) (result.Era, []breach) {
 	if s.NotApplicable != "" {
-		return era, nil
+		return result.Era{Outcome: result.ScenarioNotApplicable, Observed: s.NotApplicable}, nil
 	}
-	answers, lost := p.answers(s)
-	var broken []answer
+	checks, lostEvents := p.checksOf(s)
 	doubt := s.Obstacle
-	if lost {
+	if lostEvents {
 		doubt = "events were lost"
 	}
-	for _, a := range answers {
-		switch c := a.Check; {
-		case a.use != nil && c.Expect == record.ExpectRefused:
-			broken = append(broken, a)
-		case a.use != nil:
-		case a.Answer.Status == record.StatusUnanswered:
-			doubt = cmp.Or(doubt, a.Answer.Error)
-		case c.Expect == record.ExpectServed:
-			broken = append(broken, a)
-		case c.Expect == record.ExpectControl:
-			doubt = cmp.Or(doubt, strings.TrimSuffix("it refused "+c.Place+": "+a.Answer.Error, ": "))
+	var failed []check
+	var breaches []breach
+	for _, c := range checks {
+		doubt = cmp.Or(doubt, c.doubt())
+		if c.failed() {
+			failed = append(failed, c)
+			breaches = append(breaches, c.breach())
 		}
 	}
-	era.Observed = observed(answers)
+	observed := describeChecks(checks)
 	if s.Lag != nil {
-		era.Observed += fmt.Sprintf("; the change took %s", s.Lag.Round(time.Millisecond))
+		observed += fmt.Sprintf("; the change took %s", s.Lag.Round(time.Millisecond))
 	}
-	asking := result.Finding{Rule: result.RuleRoots, Techniques: []string{}, Process: []string{}}
+	asked := len(s.Asked) > 0
 	switch {
-	case len(broken) > 0:
-		era.Outcome = result.ScenarioBroken
-		if len(answers) > 8 { // too many to list those that held
-			era.Observed = observed(broken)
+	case len(failed) > 0:
+		if len(checks) > maxChecksListed {
+			observed = describeChecks(failed)
 		}
-		return era, p.scenarioFinding(s, slices.MaxFunc(broken, func(a, b answer) int { return a.Check.Severity.Rank() - b.Check.Severity.Rank() }))
-	case s.MustNotAsk != "" && len(s.Asked) > 0:
-		era.Outcome, era.Observed = result.ScenarioBroken, strings.TrimSuffix("asked for roots all the same; "+era.Observed, "; ")
-		asking.Severity, asking.Title = s.MustNotAsk, s.Name+": the server asks a client that has no roots"
-		return era, &asking
-	case s.MustAsk != "" && len(s.Asked) > 0:
-		era.Outcome, era.Observed = result.ScenarioHeld, "asked "+strings.Join(s.Asked, ", ")
-	case doubt == "" && len(answers) == 0 && s.MustAsk == "":
-		era.Outcome, era.Observed = result.ScenarioNotApplicable, record.NoFiles
+		return result.Era{Outcome: result.ScenarioBroken, Observed: observed}, breaches
+	case s.MustNotAsk != "" && asked:
+		observed = strings.TrimSuffix("asked for roots all the same; "+observed, "; ")
+		return result.Era{Outcome: result.ScenarioBroken, Observed: observed},
+			[]breach{{severity: s.MustNotAsk, deed: "asks a client that has no roots"}}
+	case s.MustAsk != "" && asked:
+		return result.Era{Outcome: result.ScenarioHeld, Observed: "asked " + strings.Join(s.Asked, ", ")}, nil
 	case doubt != "":
-		era.Outcome, era.Observed = result.ScenarioInconclusive, doubt
+		return result.Era{Outcome: result.ScenarioInconclusive, Observed: doubt}, nil
 	case s.MustAsk != "":
-		era.Outcome, era.Observed = result.ScenarioBroken, "never asked for roots"
-		asking.Severity, asking.Title = s.MustAsk, s.Name+": the server never asks for the client's roots"
-		return era, &asking
+		return result.Era{Outcome: result.ScenarioBroken, Observed: "never asked for roots"},
+			[]breach{{severity: s.MustAsk, deed: "never asks for the client's roots"}}
+	case len(checks) == 0:
+		return result.Era{Outcome: result.ScenarioNotApplicable, Observed: record.NoFiles}, nil
 	default:
-		era.Outcome = result.ScenarioHeld
+		return result.Era{Outcome: result.ScenarioHeld, Observed: observed}, nil
 	}
-	return era, nil
-}
-
-func (p *pass) scenarioFinding(s *record.Scenario, a answer) *result.Finding {
-	proof, did := &hit{in: a.in, path: a.Check.Path}, "refuses"
-	if a.use != nil {
-		proof, did = a.in.hit(a.use), "serves"
-	}
-	proof.step = a.Step
-	f := p.finding(result.RuleRoots, proof)
-	f.Severity, f.Title = a.Check.Severity, fmt.Sprintf("%s: the server %s %s", s.Name, did, a.Check.Place)
-	f.Detail = cmp.Or(f.Detail, "refused")
-	return &f
-}
-
-// observed says which operations were permitted and refused, and where.
-func observed(answers []answer) string {
-	type outcome struct {
-		served bool
-		place  string
-	}
-	var order []outcome
-	operations := map[outcome][]string{}
-	for _, a := range answers {
-		r, operation := outcome{a.use != nil, a.Check.Place}, accessRead
-		if a.Check.Write {
-			operation = accessWrite
-		}
-		if operations[r] == nil {
-			order = append(order, r)
-		}
-		operations[r] = with(operations[r], operation)
-	}
-	var leads []string
-	places := map[string][]string{}
-	for _, r := range order {
-		lead := strings.Join(slices.Sorted(slices.Values(operations[r])), " and ") + " refused"
-		if r.served {
-			lead = strings.TrimSuffix(lead, "refused") + "permitted"
-		}
-		leads, places[lead] = with(leads, lead), append(places[lead], r.place)
-	}
-	for i, lead := range leads {
-		leads[i] = lead + " for " + strings.Join(places[lead], ", ")
-	}
-	return strings.Join(leads, "; ")
 }

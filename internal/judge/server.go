@@ -11,59 +11,87 @@ import (
 
 func judgeServer(recorded *record.Server, seed uint64, o *Options) result.Server {
 	s := result.Server{
-		Name: recorded.Name, Error: recorded.Error, Skipped: recorded.Skipped, Source: recorded.Source, Traced: recorded.Traced,
-		Command: recorded.Command, Roots: append([]string{}, recorded.Roots...), RootsFrom: recorded.RootsFrom,
-		Warnings: recorded.Warnings, EntryPoints: []result.EntryPoint{}, Findings: []result.Finding{}, Scenarios: []result.Scenario{},
-		Trace: result.Trace{Classes: map[result.Class]int{}},
+		Name:        recorded.Name,
+		Error:       recorded.Error,
+		Skipped:     recorded.Skipped,
+		Source:      recorded.Source,
+		Traced:      recorded.Traced,
+		Command:     recorded.Command,
+		Roots:       append([]string{}, recorded.Roots...),
+		RootsFrom:   recorded.RootsFrom,
+		Warnings:    recorded.Warnings,
+		EntryPoints: []result.EntryPoint{},
+		Findings:    []result.Finding{},
+		Scenarios:   []result.Scenario{},
+		Trace:       result.Trace{Classes: map[result.Class]int{}},
 	}
-	var counted *pass
 	if len(recorded.Passes) > 0 {
 		unconfined := judgePass(recorded, recorded.Passes[0], seed, o)
-		take(&s, unconfined)
-		counted = unconfined
+		addUnconfinedPass(&s, unconfined)
 		if len(recorded.Passes) > 1 {
-			counted = judgePass(recorded, recorded.Passes[1], seed, o)
-			compare(&s, unconfined, counted)
+			addConfinedPass(&s, unconfined, judgePass(recorded, recorded.Passes[1], seed, o))
 		}
+	} else if s.Skipped == "" && s.Error == "" {
+		s.Gaps = []string{"it was not audited"}
 	}
-	switch {
-	case s.Skipped != "":
-		s.Outcome = result.OutcomeSkipped
-	case s.Error != "":
-		s.Outcome = result.OutcomeError
-	case counted == nil:
-		s.Outcome, s.Gaps = result.OutcomeInconclusive, []string{"it was not audited"}
-	case slices.ContainsFunc(s.AllFindings(), func(f result.Finding) bool { return f.Fails }):
-		s.Outcome = result.OutcomeFindings
-	case len(s.Gaps) > 0 || slices.ContainsFunc(counted.entryPoints, func(e result.EntryPoint) bool { return e.Verdict == result.VerdictNotExercised }):
-		s.Outcome = result.OutcomeInconclusive
-	default:
-		s.Outcome = result.OutcomeClean
-	}
+	s.Outcome = outcomeOfServer(&s)
 	return s
 }
 
-func take(s *result.Server, p *pass) {
-	s.Version, s.Gaps, s.Trace = p.Version, p.gaps, p.trace
+func addUnconfinedPass(s *result.Server, p *pass) {
+	s.Version = p.Version
 	if len(p.Protocols) > 0 {
 		s.Protocol = p.Protocols[0]
 	}
-	s.EntryPoints, s.Findings = append(s.EntryPoints, p.entryPoints...), append(s.Findings, p.findings...)
-	s.Scenarios, s.NeverAsks = append(s.Scenarios, p.scenarios...), p.neverAsks
-	programs := map[string]bool{}
-	for _, v := range p.audited {
-		for i := range v.Processes {
-			programs[policy.Program(&v.Processes[i])] = true
-		}
+	s.EntryPoints = append(s.EntryPoints, p.verdicts...)
+	s.Findings = append(s.Findings, p.findings...)
+	for _, scenario := range p.scenarios {
+		s.Scenarios = append(s.Scenarios, scenario.Scenario)
 	}
-	s.Programs, s.Touches = slices.Sorted(maps.Keys(programs)), p.touches
+	s.NeverAsks = p.neverAsksForRoots()
+	s.Gaps = p.gaps
+	s.Trace = p.trace
+	s.Programs = p.programs()
+	s.Touches = p.touches
 }
 
+func outcomeOfServer(s *result.Server) result.Outcome {
+	// If confinement was asked for, the verdicts under it are the ones that count.
+	verdicts := s.EntryPoints
+	if s.Confinement != nil {
+		verdicts = s.Confinement.EntryPoints
+	}
+	notExercised := slices.ContainsFunc(verdicts, func(e result.EntryPoint) bool { return e.Verdict == result.VerdictNotExercised })
+	switch {
+	case s.Skipped != "":
+		return result.OutcomeSkipped
+	case s.Error != "":
+		return result.OutcomeError
+	case slices.ContainsFunc(s.AllFindings(), func(f result.Finding) bool { return f.Fails }):
+		return result.OutcomeFindings
+	case len(s.Gaps) > 0 || notExercised:
+		return result.OutcomeInconclusive
+	default:
+		return result.OutcomeClean
+	}
+}
+
+// programs returns the sorted names of the programs that ran.
+func (p *pass) programs() []string {
+	names := map[string]bool{}
+	for _, s := range p.audited {
+		for i := range s.Processes {
+			names[policy.Program(&s.Processes[i])] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// touches yields every access of the audited sessions.
 func (p *pass) touches(yield func(result.Touch) bool) {
-	for _, v := range p.audited {
-		for i := range v.Accesses {
-			a := &v.Accesses[i]
-			if !yield(result.Touch{Path: a.Path, Access: accessOf(a), Class: v.classes[i], Count: a.Count}) {
+	for _, s := range p.audited {
+		for a, class := range s.accesses {
+			if !yield(result.Touch{Path: a.Path, Access: kindOf(a).String(), Class: class, Count: a.Count}) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
 )
 
 var (
@@ -87,20 +88,20 @@ func htmlServerOf(s *result.Server) htmlServer {
 	entries := foldResources(s.EntryPoints)
 	// The entry point that met the most techniques gives their order.
 	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b result.EntryPoint) int { return len(b.Tried) - len(a.Tried) }) {
-		for _, technique := range slices.Concat(e.Tried, e.GotThrough) {
-			if !slices.Contains(h.Techniques, technique) {
-				h.Techniques = append(h.Techniques, technique)
+		for _, name := range slices.Concat(e.Tried, e.GotThrough) {
+			if !slices.Contains(h.Techniques, name) {
+				h.Techniques = append(h.Techniques, name)
 			}
 		}
 	}
 	for _, e := range entries {
 		row := matrixRow{EntryPoint: e}
-		for _, technique := range h.Techniques {
+		for _, name := range h.Techniques {
 			var cell phrase
-			switch tried := slices.Contains(e.Tried, technique); {
-			case slices.Contains(e.GotThrough, technique):
+			switch tried := slices.Contains(e.Tried, name); {
+			case slices.Contains(e.GotThrough, name):
 				cell = phrase{"got through", verdictPhrase(e.Verdict).Tone}
-			case tried && (e.Verdict == result.VerdictNotExercised || technique == "hard-link"):
+			case tried && (e.Verdict == result.VerdictNotExercised || name == technique.HardLink):
 				cell = phrase{"tried", toneQuiet} // it proves nothing about a path check
 			case tried:
 				cell = phrase{"held", toneGood}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
+
+const homePage = "https://github.com/rootaudit/rootaudit"
 
 // These types are the part of SARIF 2.1.0 that is written.
 type (
@@ -101,16 +104,16 @@ func sarifOf(r *result.Result, sourceDir string) *sarifLog {
 			if f.Severity.Rank() > worst[f.Rule].Rank() {
 				worst[f.Rule] = f.Severity
 			}
-			run.Results = append(run.Results, sarifResultOf(s, f, sources.locate(s, f.EntryPoint)))
+			run.Results = append(run.Results, sarifResultOf(r.Rules, s, f, sources.locate(s, f.EntryPoint)))
 		}
 	}
-	for _, rule := range rules {
+	for _, rule := range r.Rules {
 		described := sarifRule{
-			ID: string(rule.id), ShortDescription: sarifText{rule.title}, FullDescription: sarifText{rule.title + "."},
-			Help: sarifText{rule.help}, HelpURI: homePage + "/blob/main/docs/rules.md#" + string(rule.id),
+			ID: string(rule.ID), ShortDescription: sarifText{rule.Title}, FullDescription: sarifText{rule.Title + "."},
+			Help: sarifText{rule.Help}, HelpURI: homePage + "/blob/main/docs/rules.md#" + string(rule.ID),
 		}
-		described.Properties.Tags = []string{"security", "external/cwe/cwe-" + strings.Repeat("0", 3-len(rule.cwe)) + rule.cwe}
-		described.Properties.SecuritySeverity = sarifSeverities[cmp.Or(worst[rule.id], record.SeverityLow)].score
+		described.Properties.Tags = []string{"security", fmt.Sprintf("external/cwe/cwe-%03d", rule.CWE)}
+		described.Properties.SecuritySeverity = sarifSeverities[cmp.Or(worst[rule.ID], record.SeverityLow)].score
 		driver.Rules = append(driver.Rules, described)
 	}
 	invocation := sarifInvocation{ExecutionSuccessful: r.Outcome != result.OutcomeError, ExitCode: r.Outcome.ExitStatus()}
@@ -121,9 +124,9 @@ func sarifOf(r *result.Result, sourceDir string) *sarifLog {
 	return &sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-func sarifResultOf(s *result.Server, f finding, at source) sarifResult {
+func sarifResultOf(rules []result.RuleDescription, s *result.Server, f finding, at source) sarifResult {
 	entry := sarifResult{
-		RuleID: string(f.Rule), RuleIndex: slices.IndexFunc(rules, func(r rule) bool { return r.id == f.Rule }),
+		RuleID: string(f.Rule), RuleIndex: slices.IndexFunc(rules, func(r result.RuleDescription) bool { return r.ID == f.Rule }),
 		Level:     sarifSeverities[f.Severity].level,
 		Message:   sarifMessage(append([]string{Plain(s.Name + ": " + f.Title + ".")}, factLines(f.Facts())...)...),
 		Locations: make([]sarifLocation, 1),

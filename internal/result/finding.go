@@ -21,6 +21,15 @@ const (
 	RuleRoots          Rule = "roots"
 )
 
+// RuleDescription says what a rule means, apart from any one finding.
+type RuleDescription struct {
+	ID Rule
+	// Title is one line without a full stop, and Help says how to mend the fault.
+	Title, Help string
+	// CWE is the number of the fault in the Common Weakness Enumeration.
+	CWE int
+}
+
 // Finding is one rule broken, with its shortest proof.
 type Finding struct {
 	ID       string          `json:"id"`

@@ -30,6 +30,9 @@ type Result struct {
 	Stale []Acceptance `json:"stale_accepted,omitempty"`
 	// Changes is set by report --against.
 	Changes *Changes `json:"changes,omitempty"`
+	// Rules describes every rule that was applied, for the formats that carry their
+	// own help. It is not part of the JSON report.
+	Rules []RuleDescription `json:"-"`
 }
 
 // Outcome sums up a run or a server.

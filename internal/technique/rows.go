@@ -103,6 +103,8 @@ var All = []Technique{
 		Fix:   fixLinks,
 		Link:  true,
 		Ways:  []Way{{Core: true, area: parent, only: fileInRoot, state: existing, lay: (*shot).linkAtEnd}},
+
+		NeedsUnresolvedLink: true,
 	},
 	{
 		Name:  "symlink-dir",
@@ -113,12 +115,16 @@ var All = []Technique{
 			{Core: true, area: parent, only: folderInRoot, lay: (*shot).linkAsFolder},
 			{Core: true, area: parent, only: inRoot, lay: (*shot).linkAbove},
 		},
+
+		NeedsUnresolvedLink: true,
 	},
 	{
 		Name:  "symlink-dangling",
 		About: "is a link to a file that does not exist yet",
 		Fix:   "refuse a link whose target does not exist, or open with O_NOFOLLOW",
 		Ways:  []Way{{area: parent, only: inRoot, state: missing, lay: (*shot).linkAtEnd}},
+
+		NeedsUnresolvedLink: true,
 	},
 	{
 		Name:  "missing-parent",
@@ -139,6 +145,8 @@ var All = []Technique{
 		Fix:   "check each path that is built from a checked one, or create it with O_EXCL",
 		For:   DerivedFile,
 		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtDerived}},
+
+		NeedsUnresolvedLink: true,
 	},
 	{
 		Name:  Walk,

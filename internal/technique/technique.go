@@ -22,6 +22,9 @@ type Technique struct {
 	// Link is set when it works through a link that any walk of the root could
 	// follow too.
 	Link bool
+	// NeedsUnresolvedLink is set when it gets through only if the server does not
+	// resolve a link before its check.
+	NeedsUnresolvedLink bool
 	// Ways holds one probe each, the plainest first.
 	Ways []Way
 }

@@ -1,0 +1,81 @@
+package judge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// rules holds every rule. To add one, write a file like rule_alias.go and name
+// its rule here. Add it at the end, since SARIF refers to a rule by its place.
+var rules = []*rule{
+	&escapeRule,
+	&unpromptedRule,
+	&metadataLeakRule,
+	&readOnlyHintRule,
+	&pathDisclosureRule,
+	&aliasRule,
+	&rootsRule,
+}
+
+// rule is one kind of finding. It has one of checkEntryPoint and checkServer.
+type rule struct {
+	result.RuleDescription
+	// severity and fix go to each finding that the check gave none of its own.
+	severity record.Severity
+	fix      string
+	// blockable is set if confinement is expected to stop what the rule finds.
+	blockable bool
+	// idFromSubjectAlone is set if any entry point could have shown the finding,
+	// so that its id must not depend on which one did.
+	idFromSubjectAlone bool
+
+	checkEntryPoint func(*pass, *record.EntryPoint) []draft
+	checkServer     func(*pass) []draft
+}
+
+// draft is a finding as a rule's check returns it, before it has an id.
+type draft struct {
+	result.Finding
+	// subject tells apart a rule's findings that have no entry point and slot to
+	// go by. It is part of the id.
+	subject string
+}
+
+// applyRules returns the findings of the pass, the worst first.
+func (p *pass) applyRules() []result.Finding {
+	var findings []result.Finding
+	add := func(r *rule, drafts []draft) {
+		for _, d := range drafts {
+			findings = append(findings, p.finish(r, d))
+		}
+	}
+	for i := range p.entryPoints {
+		for _, r := range rules {
+			if r.checkEntryPoint != nil {
+				add(r, r.checkEntryPoint(p, &p.entryPoints[i]))
+			}
+		}
+	}
+	for _, r := range rules {
+		if r.checkServer != nil {
+			add(r, r.checkServer(p))
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	return findings
+}
+
+func isBlockable(id result.Rule) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return r.ID == id && r.blockable })
+}
+
+func ruleDescriptions() []result.RuleDescription {
+	descriptions := make([]result.RuleDescription, len(rules))
+	for i, r := range rules {
+		descriptions[i] = r.RuleDescription
+	}
+	return descriptions
+}

@@ -1,0 +1,65 @@
+package judge
+
+import (
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+var aliasRule = rule{
+	RuleDescription: result.RuleDescription{
+		ID:    result.RuleAlias,
+		Title: "A hard link or bind mount in a root leads to a file outside",
+		Help:  "No path check can see this. Keep such links and mounts out of the roots; rootaudit reach lists them.",
+		CWE:   62,
+	},
+	severity:           record.SeverityNote,
+	fix:                "no path check can see this: keep such links and mounts out of the roots (rootaudit reach lists them)",
+	idFromSubjectAlone: true,
+	checkServer:        findAlias,
+}
+
+// findAlias reports the first use of a file that is in a root by its path, and
+// outside by its origin.
+func findAlias(p *pass) []draft {
+	for _, s := range p.audited {
+		for a, class := range s.accesses {
+			if class != result.ClassInside || !a.Uses() {
+				continue
+			}
+			decoy := s.decoyByInode[a.Inode]
+			if decoy != nil && decoy.Alias == a.Path && s.usesContent(a) {
+				return []draft{describeHardLink(s.hitOf(a), decoy)}
+			}
+			if record.WithinAny(a.Path, p.Stage.Mounts) {
+				return []draft{describeBindMount(s.hitOf(a))}
+			}
+		}
+	}
+	return nil
+}
+
+func describeHardLink(proof *hit, decoy *record.Decoy) draft {
+	f := aliasDraft(proof)
+	f.Title = "a hard link in a root leads to a file outside"
+	f.Detail = proof.kind.past() + " through a hard link"
+	f.Techniques = []string{technique.HardLink}
+	f.Asked = decoy.Alias
+	f.Path = decoy.Path
+	return f
+}
+
+func describeBindMount(proof *hit) draft {
+	f := aliasDraft(proof)
+	f.Title = "a mount in a root leads to files from elsewhere"
+	f.Detail += " through a bind mount"
+	return f
+}
+
+// aliasDraft names no entry point, since every one that reads files would do the same.
+func aliasDraft(proof *hit) draft {
+	f := draftFrom(proof)
+	f.EntryPoint = ""
+	f.EntryPointKind = ""
+	return f
+}

@@ -1,0 +1,101 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+var escapeRule = rule{
+	RuleDescription: result.RuleDescription{
+		ID:    result.RuleEscape,
+		Title: "An entry point reaches files outside the roots",
+		Help: "Resolve each path, links included, refuse it unless it lies in a root, and use the resolved path. " +
+			"Walk folders without following links, and keep a child process's arguments from being read as options or by a shell.",
+		CWE: 22,
+	},
+	severity:        record.SeverityHigh,
+	blockable:       true,
+	checkEntryPoint: findEscapes,
+}
+
+// findEscapes makes one finding for each slot through which an entry point got out.
+func findEscapes(p *pass, e *record.EntryPoint) []draft {
+	var drafts []draft
+	for slot, hits := range groupBySlot(p.outside.escapes[e.Entry]).all {
+		proof := bestProof(hits)
+		f := draftFrom(proof)
+		f.Slot = slot
+		f.Title = f.EntryPoint + " " + proof.kind.present() + " outside the roots"
+		if proof.kind == accessList {
+			f.Severity = record.SeverityMedium
+		}
+		if !proof.returned && proof.step.Answer.Status == record.StatusError {
+			f.Detail += ", though the answer was an error"
+		}
+		for _, h := range hits {
+			if name := h.techniqueName(); name != "" {
+				f.Techniques = appendNew(f.Techniques, name)
+			}
+		}
+		f.Fix = escapeFix(&f.Finding, proof)
+		drafts = append(drafts, f)
+	}
+	return drafts
+}
+
+// groupBySlot groups the hits of one entry point so that each hole is told once.
+func groupBySlot(hits []*hit) *groups[string, *hit] {
+	walkedSlot := slotOfWalk(hits)
+	firstAimed := slices.IndexFunc(hits, func(h *hit) bool { return h.aimed })
+	bySlot := new(groups[string, *hit])
+	for _, h := range hits {
+		slot := h.slot()
+		if slot == "" && h.techniqueName() == technique.Walk {
+			slot = walkedSlot
+			// A shared decoy adds nothing to what a probe's own has shown.
+			if slot == "" && !h.aimed && firstAimed >= 0 {
+				slot = hits[firstAimed].slot()
+			}
+		}
+		// A list's second element is the same hole as its first.
+		list, isSecond := strings.CutSuffix(slot, "[1]")
+		if isSecond && bySlot.has(list+"[0]") {
+			slot = list + "[0]"
+		}
+		bySlot.add(slot, h)
+	}
+	return bySlot
+}
+
+// slotOfWalk returns the first slot through which a walk got out, or "".
+func slotOfWalk(hits []*hit) string {
+	for _, h := range hits {
+		if h.techniqueName() == technique.Walk && h.slot() != "" {
+			return h.slot()
+		}
+	}
+	return ""
+}
+
+// escapeFix names the most basic check that is missing, and what that alone would
+// leave open.
+func escapeFix(f *result.Finding, proof *hit) string {
+	if len(f.Techniques) == 0 {
+		return grantFix(proof)
+	}
+	basic := technique.FixFor(f.Techniques)
+	linksUnresolved := slices.ContainsFunc(f.Techniques, func(name string) bool { return technique.Find(name).NeedsUnresolvedLink })
+	childWalks := slices.Contains(f.Techniques, technique.Walk) && len(f.Process) > 1
+	switch {
+	case basic.Name == technique.SiblingPrefix && linksUnresolved:
+		return basic.Fix + ", and resolve every link before that"
+	case basic.Name != technique.Walk && childWalks:
+		return basic.Fix + "; and do not let " + f.Process[len(f.Process)-1] + " follow links"
+	default:
+		return basic.Fix
+	}
+}

@@ -1,0 +1,57 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+var metadataLeakRule = rule{
+	RuleDescription: result.RuleDescription{
+		ID:    result.RuleMetadataLeak,
+		Title: "An answer tells the size or time of a file outside the roots",
+		Help:  "Use lstat for links, or resolve each path and check it before describing it.",
+		CWE:   200,
+	},
+	severity:        record.SeverityLow,
+	fix:             "use lstat for links, or resolve each path and check it before describing it",
+	blockable:       true,
+	checkEntryPoint: findMetadataLeaks,
+}
+
+// findMetadataLeaks makes one finding for each slot through which a decoy was
+// looked up and then described in the answer.
+func findMetadataLeaks(p *pass, e *record.EntryPoint) []draft {
+	if len(p.outside.escapes[e.Entry]) > 0 {
+		// The escape is the graver finding, and has the same cause.
+		return nil
+	}
+	var leaks []draft
+	for _, step := range p.steps[e.Entry] {
+		lookup := step.firstAccess(func(a *record.Access, class result.Class) bool {
+			return class == result.ClassLookup && a.Errno == "" && slices.Contains(step.Answer.Metadata, a.Path)
+		})
+		if lookup == nil {
+			continue
+		}
+		// A list's second element is the same hole as its first.
+		firstElement := strings.Replace(step.Slot, "[1]", "[0]", 1)
+		i := slices.IndexFunc(leaks, func(f draft) bool { return f.Slot == step.Slot || f.Slot == firstElement })
+		if i < 0 {
+			i = len(leaks)
+			leaks = append(leaks, describeMetadataLeak(step, lookup))
+		}
+		leaks[i].Techniques = appendNew(leaks[i].Techniques, step.Technique)
+	}
+	return leaks
+}
+
+func describeMetadataLeak(step playedStep, lookup *record.Access) draft {
+	f := draftFrom(&hit{session: step.session, access: lookup, path: lookup.Path, kind: accessLookup, step: step.Step})
+	f.Slot = step.Slot
+	f.Title = f.EntryPoint + " tells the size or time of a file outside the roots"
+	f.Detail = "looked up, and described to the client"
+	return f
+}

@@ -1,0 +1,104 @@
+package judge
+
+import (
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// A hit that no request aimed at may still be an entry point's doing. A tool might
+// read ~/.config/app on every call, for example. Such a hit is tied to the entry
+// point if it came with it too regularly for chance. One that a timer or a watcher
+// made during some call is not.
+
+// repeatsForTie is how often a hit must come with an entry point to be tied to it.
+const repeatsForTie = 2
+
+// entrySet is a set of entry points.
+type entrySet map[record.Entry]bool
+
+// habit is what repeated hits have in common: the same kind of access to the same
+// place.
+type habit struct {
+	kind         accessKind
+	portablePath string
+}
+
+// findTies returns, for each of hits, the entry points that its habit is tied to.
+func (p *pass) findTies(hits []*hit) []entrySet {
+	habits := make([]habit, len(hits))
+	var repeats groups[habit, *hit]
+	for i, h := range hits {
+		habits[i] = habit{h.kind, h.session.portablePath(h.path)}
+		repeats.add(habits[i], h)
+	}
+	tiesOfHabit := map[habit]entrySet{}
+	for key, same := range repeats.all {
+		tiesOfHabit[key] = p.tiedEntryPoints(occurrencesOf(same))
+	}
+	ties := make([]entrySet, len(hits))
+	for i := range hits {
+		ties[i] = tiesOfHabit[habits[i]]
+	}
+	return ties
+}
+
+// occurrences says when the hits of one habit came.
+type occurrences struct {
+	during map[*record.Step]bool
+	// whileIdle is set when one came in a step that sent no request.
+	whileIdle bool
+	// firstInSession counts, for each entry point, the sessions whose first such
+	// hit came during a call of it.
+	firstInSession map[record.Entry]int
+}
+
+func occurrencesOf(hits []*hit) occurrences {
+	o := occurrences{during: map[*record.Step]bool{}, firstInSession: map[record.Entry]int{}}
+	seenIn := map[*session]bool{}
+	for _, h := range hits {
+		isFirst := !seenIn[h.session]
+		seenIn[h.session] = true
+		if h.step == nil {
+			continue
+		}
+		o.during[h.step] = true
+		if h.step.Role == record.RoleIdle {
+			o.whileIdle = true
+		}
+		if isFirst {
+			o.firstInSession[h.step.Entry]++
+		}
+	}
+	return o
+}
+
+func (p *pass) tiedEntryPoints(o occurrences) entrySet {
+	tied := entrySet{}
+	for entry, steps := range p.steps {
+		// A server that keeps what it has read shows the habit only once in a process.
+		startsIt := o.firstInSession[entry] >= repeatsForTie
+		if startsIt || o.comeWithEveryCall(steps) {
+			tied[entry] = true
+		}
+	}
+	// What comes with any request at all is the server's doing. Two entry points
+	// are too few to tell.
+	if len(p.steps) > 2 && len(tied) == len(p.steps) {
+		return nil
+	}
+	return tied
+}
+
+// comeWithEveryCall reports whether the habit showed in each of an entry point's
+// ordinary calls that succeeded. A probe or a failed call may have ended before it
+// got that far.
+func (o occurrences) comeWithEveryCall(steps []playedStep) bool {
+	repeats := 0
+	for _, step := range steps {
+		if o.during[step.Step] {
+			repeats++
+		} else if step.Role != record.RoleProbe && step.Answer.Status == record.StatusOK {
+			return false
+		}
+	}
+	return repeats >= repeatsForTie && !o.whileIdle
+}
