@@ -48,13 +48,14 @@ func TestSettings(t *testing.T) {
 
 func TestMistakesHaveALineAndACause(t *testing.T) {
 	for change, want := range map[[2]string][]string{
-		{"timeout:", "timeuot:"}:     {":9:", "timeout"},
-		{"30s", "soon"}:              {":9:", "soon"},
-		{"low", "lowest"}:            {":2:", "lowest"},
-		{"    root:", "\troot:"}:     {":7:", "tab"},
-		{"root: notes", "env: {}"}:   {":7:", "env"},
-		{"format: 1\n", ""}:          {"format"},
-		{"root: notes", "skip: '['"}: {":7:", "["},
+		{"timeout:", "timeuot:"}:        {":9:", "timeout"},
+		{"format: 1", "format:\u00a01"}: {":1:", "no-break space"},
+		{"30s", "soon"}:                 {":9:", "soon"},
+		{"low", "lowest"}:               {":2:", "lowest"},
+		{"    root:", "\troot:"}:        {":7:", "tab"},
+		{"root: notes", "env: {}"}:      {":7:", "env"},
+		{"format: 1\n", ""}:             {"format"},
+		{"root: notes", "skip: '['"}:    {":7:", "["},
 	} {
 		_, err := Load(saved(t, "rootaudit.yaml", strings.Replace(settings, change[0], change[1], 1)), environment)
 		for _, part := range want {

@@ -111,6 +111,10 @@ func syntaxMistake(path, text string, err error) error {
 		cause = m[2]
 	}
 	number = firstBadLine(text, err, number)
+	// A no-break space after a colon joins that line to the next, which then fails.
+	if strings.Contains(lineOf(text, number-1), ":\u00a0") {
+		number--
+	}
 	if hint := syntaxHint(lineOf(text, number), cause); hint != "" {
 		cause = hint
 	}
