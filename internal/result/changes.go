@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rootaudit/rootaudit/record"
@@ -9,62 +10,81 @@ import (
 // Compare returns what differs between an earlier result and this one.
 func Compare(before, now *Result) *Changes {
 	changes := &Changes{Servers: []ServerChanges{}}
-	find := func(in, from *Result, name string) *Server {
-		if len(in.Servers) == 1 && len(from.Servers) == 1 { // a release may rename itself
-			return &in.Servers[0]
-		}
-		if i := slices.IndexFunc(in.Servers, func(s Server) bool { return s.Name == name }); i >= 0 {
-			return &in.Servers[i]
-		}
-		return nil
+	if len(before.Servers) == 1 && len(now.Servers) == 1 {
+		// These are taken for the same server, since a release may rename itself.
+		changes.Servers = append(changes.Servers, compareServers(&before.Servers[0], &now.Servers[0]))
+		return changes
 	}
 	for i := range now.Servers {
-		s := &now.Servers[i]
-		old := find(before, now, s.Name)
-		added := old == nil
-		if added {
-			old = new(Server)
-		}
-		c := compareServers(old, s)
-		c.Added = added
+		server := &now.Servers[i]
+		old := before.serverNamed(server.Name)
+		c := compareServers(cmp.Or(old, new(Server)), server)
+		c.Added = old == nil
 		changes.Servers = append(changes.Servers, c)
 	}
 	for _, old := range before.Servers {
-		if find(now, before, old.Name) == nil {
+		if now.serverNamed(old.Name) == nil {
 			changes.Servers = append(changes.Servers, ServerChanges{Name: old.Name, Removed: true})
 		}
 	}
 	return changes
 }
 
+func (r *Result) serverNamed(name string) *Server {
+	for i := range r.Servers {
+		if r.Servers[i].Name == name {
+			return &r.Servers[i]
+		}
+	}
+	return nil
+}
+
 func compareServers(old, now *Server) ServerChanges {
-	same := func(f, g Finding) bool {
-		return f.ID == g.ID || (old.Name != now.Name && f.Title == g.Title && f.Slot == g.Slot && f.EntryPointKind == g.EntryPointKind)
+	// An id holds the server's name, so it says nothing once that has changed.
+	renamed := old.Name != now.Name
+	sameFinding := func(f, g Finding) bool {
+		return f.ID == g.ID || (renamed && f.Title == g.Title && f.Slot == g.Slot && f.EntryPointKind == g.EntryPointKind)
 	}
-	equal := func(a, b record.Entry) bool { return a == b }
 	c := ServerChanges{
-		Name: now.Name, OldVersion: old.Version, NewVersion: now.Version,
-		NewEntryPoints: missing(entriesOf(now), entriesOf(old), equal), NewFindings: missing(now.Findings, old.Findings, same),
-		NewPrograms: missing(now.Programs, old.Programs, func(a, b string) bool { return a == b }),
+		Name:           now.Name,
+		OldVersion:     old.Version,
+		NewVersion:     now.Version,
+		NewEntryPoints: missing(entriesOf(now), entriesOf(old), equal),
+		NewFindings:    missing(now.Findings, old.Findings, sameFinding),
+		NewPrograms:    missing(now.Programs, old.Programs, equal),
 	}
-	if now.Error == "" && now.Skipped == "" {
+	if now.wasAudited() {
 		c.RemovedEntryPoints = missing(entriesOf(old), entriesOf(now), equal)
 	}
-	for _, f := range missing(old.Findings, now.Findings, same) {
-		untested := now.Error != "" || now.Skipped != "" || slices.ContainsFunc(now.EntryPoints, func(e EntryPoint) bool {
-			return f.IsAbout(record.Entry{Kind: e.Kind, Name: e.Name}) && (e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised)
-		})
-		if f.Rule == RuleRoots {
-			untested = !slices.ContainsFunc(now.Scenarios, func(s Scenario) bool { return s.Name == f.Scenario && s.Outcome == ScenarioHeld })
-		}
-		if untested {
-			c.UntestedFindings = append(c.UntestedFindings, f)
-		} else {
+	for _, f := range missing(old.Findings, now.Findings, sameFinding) {
+		if now.wouldHaveShown(&f) {
 			c.FixedFindings = append(c.FixedFindings, f)
+		} else {
+			c.UntestedFindings = append(c.UntestedFindings, f)
 		}
 	}
 	return c
 }
+
+func (s *Server) wasAudited() bool { return s.Error == "" && s.Skipped == "" }
+
+// wouldHaveShown reports whether this audit tested what an earlier finding was about.
+func (s *Server) wouldHaveShown(f *Finding) bool {
+	if f.Rule == RuleRoots {
+		return slices.ContainsFunc(s.Scenarios, func(scenario Scenario) bool {
+			return scenario.Name == f.Scenario && scenario.Outcome == ScenarioHeld
+		})
+	}
+	for _, e := range s.EntryPoints {
+		notDriven := e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised
+		if notDriven && f.IsAbout(record.Entry{Kind: e.Kind, Name: e.Name}) {
+			return false
+		}
+	}
+	return s.wasAudited()
+}
+
+func equal[T comparable](a, b T) bool { return a == b }
 
 func entriesOf(s *Server) (entries []record.Entry) {
 	for _, e := range s.EntryPoints {
