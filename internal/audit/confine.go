@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/confine"
-	"github.com/rootaudit/rootaudit/internal/judge"
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
@@ -68,7 +67,7 @@ func (t *target) extraNeeds() (readOnly, allow []string) {
 	granted = append(granted, policy.CacheDir)
 	isGranted := func(file string) bool { return record.WithinAny(file, granted) }
 
-	readOnly, allow = judge.Needs(t.recorded)
+	readOnly, allow = t.auditor.options.Needs(t.recorded)
 	return slices.DeleteFunc(readOnly, isGranted), slices.DeleteFunc(allow, isGranted)
 }
 
