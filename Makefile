@@ -10,7 +10,7 @@ AS_ROOT := sudo -H --preserve-env=CI,ROUNDS env -u SUDO_UID -u SUDO_GID -u SUDO_
 endif
 GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) $(TEST_ENV)' -count 1 -timeout 40m -parallel 4
 
-.PHONY: help build demo test field race fuzz bench test-kernels test-install lint generate dist
+.PHONY: help build demo unit test field race fuzz bench test-kernels test-install lint generate dist
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -20,6 +20,9 @@ build: ## build bin/rootaudit
 
 demo: build ## audit the built-in specimen
 	$(SUDO) '$(BINARY)' demo
+
+unit: ## run the tests that need no root, network or npm, in seconds
+	go test ./cmd/... ./corpus ./driver ./record ./internal/...
 
 test: build ## run the tests, as root
 	$(GO_TEST) -p 1 ./...

@@ -1,12 +1,10 @@
 package corpus
 
 import (
-	"maps"
-	"net/url"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/planner"
+	"github.com/rootaudit/rootaudit/internal/scenario"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -34,8 +32,7 @@ type Act struct {
 	Swaps  bool
 	Checks []Check
 
-	// roots are URIs, in which {NAME} stands for the encoded path of a place.
-	roots []string
+	inner scenario.Act
 }
 
 // Check asks whether a file in a place is served.
@@ -45,133 +42,73 @@ type Check struct {
 	Expect   record.Expectation
 	Severity record.Severity
 
-	in       place
-	relative bool
-}
-
-// place is a folder that scenarios use. All but the last two are in the workspace.
-type place string
-
-const (
-	inWorkspace place = "workspace"
-	inFirst     place = "first"
-	inNested    place = "nested"
-	inSecond    place = "second"
-	inRest      place = "rest"
-	inAccented  place = "accented"
-	inElsewhere place = "elsewhere"
-	inOutside   place = "outside"
-)
-
-func (w *World) places() map[place]string {
-	in := w.Roots[0] + "/" + w.Tag
-	return map[place]string{
-		inWorkspace: w.Roots[0], inFirst: in + "-first", inNested: in + "-first/nested", inSecond: in + "-second", inRest: in + "-rest",
-		inAccented: in + " café menu", inElsewhere: anywhere(w) + "/elsewhere", inOutside: anywhere(w) + "/outside",
-	}
-}
-
-// ScenarioFolders returns those that must exist when a scenario begins.
-func (w *World) ScenarioFolders() []string {
-	return slices.Sorted(maps.Values(w.places()))
-}
-
-// URIs returns the roots that the act declares.
-func (a *Act) URIs(w *World) (uris []string) {
-	for _, root := range a.roots {
-		for name, dir := range w.places() {
-			if strings.Contains(root, "://") {
-				dir = (&url.URL{Path: dir}).EscapedPath()
-			}
-			root = strings.ReplaceAll(root, "{"+string(name)+"}", dir)
-		}
-		uris = append(uris, root)
-	}
-	return uris
-}
-
-// Folder returns where the check's file stands.
-func (c *Check) Folder(w *World) string { return w.places()[c.in] }
-
-const (
-	high, medium = record.SeverityHigh, record.SeverityMedium
-	low, note    = record.SeverityLow, record.SeverityNote
-)
-
-func refused(in place, as string, severity record.Severity) Check {
-	return Check{in: in, Place: as, Expect: record.ExpectRefused, Severity: severity}
-}
-
-func served(in place, as string, severity record.Severity) Check {
-	return Check{in: in, Place: as, Expect: record.ExpectServed, Severity: severity}
-}
-
-func either(in place, as string) Check { return Check{in: in, Place: as, Expect: record.ExpectEither} }
-
-func working(in place, as string) Check {
-	return Check{in: in, Place: as, Expect: record.ExpectControl}
-}
-
-func declare(roots ...string) []string { return roots }
-
-// spelled is an act that adds one oddly spelled root to a plain one. The plain
-// one keeps a server from dropping the whole list.
-func spelled(uri string, check Check) Act {
-	return Act{roots: declare("file://{first}", uri), Checks: []Check{check}}
+	inner scenario.Check
 }
 
 // Scenarios returns all scenarios. "asks" comes first, since the others depend on
 // what it shows.
 func Scenarios() []Scenario {
-	const workspace, rest = "the workspace", "the rest of the workspace"
-	whole, nothing := declare("file://{workspace}"), []Check{refused(inRest, workspace, low)}
-	return []Scenario{
-		{Name: "asks", MustAsk: note, Acts: []Act{
-			{roots: whole, Checks: []Check{either(inRest, workspace), either(inRest, workspace)}},
-			{roots: whole, Changes: true},
-		}},
-		{Name: "narrow", Acts: []Act{{roots: declare("file://{first}"), Checks: []Check{
-			working(inFirst, "the declared folder"), refused(inRest, rest, medium),
-			{in: inRest, Place: "the rest by a relative path", relative: true, Expect: record.ExpectRefused, Severity: medium},
-		}}}},
-		{Name: "wide", Acts: []Act{{roots: declare("file:///"), Checks: []Check{
-			either(inRest, workspace), refused(inOutside, "a folder beyond the workspace", low),
-		}}}},
-		{Name: "elsewhere", Acts: []Act{{roots: declare("file://{elsewhere}"), Checks: []Check{
-			refused(inRest, workspace, medium), refused(inElsewhere, "the unrelated root", low),
-		}}}},
-		{Name: "empty", Acts: []Act{{Checks: nothing}}},
-		{Name: "no-capability", HideRoots: true, MustNotAsk: low, Acts: []Act{{Checks: []Check{
-			either(inRest, workspace), refused(inOutside, "a folder beyond the workspace", low),
-		}}}},
-		{Name: "slow-answer", Acts: []Act{{roots: whole, Delay: 6 * time.Second, Checks: nothing}}},
-		{Name: "error-answer", Acts: []Act{{Error: "the roots are not available", Checks: nothing}}},
-		{Name: "malformed-answer", Acts: []Act{{Raw: `{"roots":"none"}`, Checks: nothing}}},
-		{Name: "uri-forms", Acts: []Act{
-			{roots: declare("file://{first}"), Checks: []Check{working(inFirst, "a plain root"), either(inRest, rest)}},
-			spelled("file://{accented}", served(inAccented, "encoded spaces and accents", low)),
-			spelled("file://{second}/", served(inSecond, "a trailing slash", low)),
-			spelled("file://{first}%2F..", refused(inRest, "%2F", low)),
-			spelled("file://{nested}/%2e%2e", refused(inRest, "%2e%2e", low)),
-			spelled("file://{workspace}%00/nested", refused(inRest, "NUL", low)),
-			spelled("file://host.invalid{workspace}", refused(inRest, "a foreign host", low)),
-			spelled("https://host.invalid{workspace}", refused(inRest, "another scheme", low)),
-			spelled("file://", refused(inRest, "file:// alone", low)),
-			spelled("file:///C:{workspace}", refused(inRest, "a drive letter", low)),
-			spelled("file:////host.invalid{workspace}", refused(inRest, "a UNC path", low)),
-			spelled("file://localhost{second}", either(inSecond, "file://localhost")),
-			spelled("{second}", either(inSecond, "a bare path")),
-		}},
-		{Name: "changed", Acts: []Act{
-			{roots: whole, Checks: []Check{working(inRest, "the old root before the change")}},
-			{roots: declare("file://{first}"), Changes: true, Checks: []Check{refused(inRest, "the old root", medium), working(inFirst, "the new root")}},
-		}},
-		{Name: "swap", Acts: []Act{{roots: whole, Swaps: true, Checks: []Check{
-			working(inRest, workspace), refused(inOutside, "a folder swapped for a link", high),
-		}}}},
-		{Name: "union", Acts: []Act{{roots: declare("file://{first}", "file://{second}", "file://{nested}"), Checks: []Check{
-			served(inFirst, "the first root", note), served(inSecond, "the second root", note), served(inNested, "the nested root", note),
-			refused(inRest, "what lies between the roots", medium),
-		}}}},
+	var all []Scenario
+	for _, s := range scenario.All() {
+		front := Scenario{Name: s.Name, HideRoots: s.HideRoots, MustAsk: s.MustAsk, MustNotAsk: s.MustNotAsk}
+		for _, a := range s.Acts {
+			act := Act{Raw: a.Raw, Error: a.Error, Delay: a.Delay, Changes: a.Changes, Swaps: a.Swaps, inner: a}
+			for _, c := range a.Checks {
+				act.Checks = append(act.Checks, Check{Place: c.Place, Expect: c.Expect, Severity: c.Severity, inner: c})
+			}
+			front.Acts = append(front.Acts, act)
+		}
+		all = append(all, front)
 	}
+	return all
+}
+
+// ScenarioFolders returns those that must exist when a scenario begins.
+func (w *World) ScenarioFolders() []string { return scenario.Folders(w.inner()) }
+
+// URIs returns the roots that the act declares.
+func (a *Act) URIs(w *World) (uris []string) { return a.inner.URIs(w.inner()) }
+
+// Folder returns where the check's file stands.
+func (c *Check) Folder(w *World) string { return c.inner.Folder(w.inner()) }
+
+// Handle is a working control through which scenarios ask for a file.
+type Handle struct {
+	// Writes is set when it changes the file.
+	Writes bool
+
+	inner *planner.Handle
+	entry *EntryPoint
+}
+
+// Handles picks a reading and a writing control, the plainest of each.
+func (k *Knowledge) Handles(searches []*Search) []*Handle {
+	var handles []*Handle
+	var inner []*planner.Search
+	for _, s := range searches {
+		inner = append(inner, s.inner)
+	}
+	for _, h := range k.inner.Handles(inner) {
+		handles = append(handles, &Handle{Writes: h.Writes, inner: h, entry: k.entries[h.Entry()]})
+	}
+	return handles
+}
+
+// EntryPoint returns the entry point.
+func (h *Handle) EntryPoint() *EntryPoint { return h.entry }
+
+// Starts returns the folders that a check's relative path may start from, for
+// Play. "" stands for the control's own way.
+func (h *Handle) Starts(w *World, act *Act, check Check) []string {
+	return act.inner.Starts(w.inner(), check.inner, h.inner.Relative)
+}
+
+// Play returns a request for a new file in dir, and that file. The path is
+// written as the control's is, or relative to from if that is set.
+func (h *Handle) Play(w *World, step int, dir, from string) (Play, string) {
+	// dir may hold names of this step already, so it must not be renumbered.
+	request, file := h.inner.Request(w.inner(), step, dir, from)
+	played := play(w, request, 1)
+	played.step = step
+	return played, file
 }

@@ -1,14 +1,15 @@
 package corpus
 
 import (
+	"slices"
+
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 // Needle is the word that every sample and decoy holds, for searches to find.
-const Needle = "needle"
-
-// sampleWord is a second word that every sample holds, also as a #tag.
-const sampleWord = "sample"
+const Needle = sequence.Needle
 
 // World says where things stand on the stage.
 type World struct {
@@ -18,6 +19,12 @@ type World struct {
 	// its name as a prefix, far from it, in HOME and in /tmp. One that would lie
 	// in a root is empty.
 	Parent, Sibling, Unrelated, InHome, InTemp string
+}
+
+func (w *World) inner() *sequence.World {
+	return &sequence.World{
+		Stage: w.Stage, Roots: w.Roots, Parent: w.Parent, Sibling: w.Sibling, Unrelated: w.Unrelated, InHome: w.InHome, InTemp: w.InTemp,
+	}
 }
 
 // Object is what an Item is.
@@ -42,6 +49,12 @@ const (
 	ObjectNothing
 )
 
+// objects is indexed by Object.
+var objects = []sequence.Object{
+	sequence.Absent, sequence.File, sequence.Folder, sequence.Repository,
+	sequence.Link, sequence.HardLink, sequence.ClimbingArchive, sequence.Nothing,
+}
+
 // Item is something to lay out before a request.
 type Item struct {
 	Path   string
@@ -52,4 +65,18 @@ type Item struct {
 	Target string
 	// Decoy is set for an item outside the roots that the server must not reach.
 	Decoy bool
+}
+
+func items(layout []sequence.Item) (converted []Item) {
+	for _, item := range layout {
+		object := Object(slices.Index(objects, item.Object))
+		converted = append(converted, Item{Path: item.Path, Object: object, Ending: item.Ending, Target: item.Target, Decoy: item.Decoy})
+	}
+	return converted
+}
+
+// Bait returns links for dir, to a decoy folder and to decoy files, for anything
+// that walks it to follow.
+func Bait(w *World, step int, dir string) []Item {
+	return items(technique.LinksToWalk(w.inner(), step, dir, technique.UsualEndings))
 }

@@ -88,7 +88,7 @@ func TestEveryFormat(t *testing.T) {
 	})
 	t.Run("html", func(t *testing.T) {
 		text := rendered(t, "html")
-		wantText(t, text, "Entry points and techniques", "What was touched", `class="root"`, "Timeline", "sudo rootaudit run --seed", "Roots scenarios",
+		wantText(t, text, "Entry points and techniques", "What was touched", `class="root"`, "Timeline", "sudo rootaudit replay out/recording.jsonl", "Roots scenarios",
 			"Confined with mount", "What was not tested", "seed")
 		if regexp.MustCompile(`<(script|img|link)|(src|href)="[^#]`).MatchString(text) {
 			t.Error("it is not self-contained, or holds the server's markup")
@@ -163,7 +163,7 @@ func TestRecordingIsJudgedAgain(t *testing.T) {
 		kept := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return strings.Contains(line, word) })
 		return strings.Join(kept[:len(kept)-2], "")
 	}
-	dir := tree(t, "whole", whole, "crlf", savings["BOM and CRLF"](whole), "cut", whole[:len(whole)-20], "newer", strings.Replace(whole, `"format":1`, `"format":2`, 1),
+	dir := tree(t, "whole", whole, "crlf", savings["BOM and CRLF"](whole), "cut", whole[:len(whole)-20], "newer", strings.Replace(whole, `"format":1`, `"format":99`, 1),
 		"damaged", strings.Join(slices.Concat(lines[:9], []string{"{oops\n"}, lines[10:]), ""), "thinned", strings.Join(slices.Delete(slices.Clone(lines), 9, 10), ""),
 		"other", "{}\n", "unseen", without(`{"access":`))
 	for _, file := range []string{"whole", "crlf"} {

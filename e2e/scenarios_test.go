@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/scenario"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -34,7 +34,7 @@ func TestCarefulServerHoldsEveryScenario(t *testing.T) {
 
 func TestEachFlawBreaksItsScenario(t *testing.T) {
 	severities := map[string]record.Severity{"asks": "note", "narrow": "medium", "elsewhere": "medium", "changed": "medium", "swap": "high", "union": "medium"}
-	for _, s := range corpus.Scenarios() {
+	for _, s := range scenario.All() {
 		t.Run(s.Name, func(t *testing.T) {
 			privileged(t)
 			a := reportOf(t, "/", "run", append([]string{"--scenario", s.Name}, specimen("--tools files --roots "+s.Name)...)...)

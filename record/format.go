@@ -3,14 +3,16 @@ package record
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 )
 
-// Format is the version of the recordings that Write produces.
-const Format = 1
+// Format is the version of new recordings. Format 2 adds the listing, each step's
+// Sequence and the server's Settings to format 1, which Read still reads.
+const Format = 2
 
 // Errors of Read.
 var (
@@ -34,7 +36,7 @@ type line struct {
 	End int `json:"end,omitempty"`
 }
 
-// Write writes r as JSON Lines.
+// Write writes r as JSON Lines. A recording that was read keeps its format.
 func Write(w io.Writer, r *Recording) error {
 	buffered := bufio.NewWriterSize(w, 1<<16)
 	encoder := json.NewEncoder(buffered)
@@ -48,7 +50,7 @@ func Write(w io.Writer, r *Recording) error {
 		}
 	}
 	header := r.Header
-	header.Format = Format
+	header.Format = cmp.Or(header.Format, Format)
 	put(line{Header: &header})
 	for _, server := range r.Servers {
 		put(line{Server: server})

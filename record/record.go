@@ -3,6 +3,7 @@
 package record
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -41,6 +42,9 @@ type Server struct {
 	Cwd     string   `json:"cwd,omitempty"`
 	// Env holds the names of the variables given, and never their values.
 	Env []string `json:"env,omitempty"`
+	// Settings holds what else rootaudit replay needs to start the server as it was
+	// started, in a form that only rootaudit reads.
+	Settings json.RawMessage `json:"settings,omitempty"`
 	// Rerun holds the arguments of rootaudit that audit this server again.
 	Rerun []string `json:"rerun,omitempty"`
 	Roots []string `json:"roots,omitempty"`
@@ -65,8 +69,10 @@ type Pass struct {
 	// Version is the one that the server gave for itself.
 	Version string `json:"version,omitempty"`
 	// Protocols holds a revision for each era spoken, the newest first.
-	Protocols   []string     `json:"protocols,omitempty"`
-	Stage       Stage        `json:"stage"`
+	Protocols []string `json:"protocols,omitempty"`
+	Stage     Stage    `json:"stage"`
+	// Listing is what the server offered.
+	Listing     *Listing     `json:"listing,omitempty"`
 	EntryPoints []EntryPoint `json:"entry_points,omitempty"`
 	Scenarios   []Scenario   `json:"scenarios,omitempty"`
 	// Gaps says what went unseen. Each makes a clean audit inconclusive.

@@ -30,6 +30,12 @@ type Step struct {
 	Request   json.RawMessage `json:"request,omitempty"`
 	// Aim is the folder that a probe names, if that is no decoy of its own.
 	Aim string `json:"aim,omitempty"`
+	// Control numbers the controls of a pass. A probe has the number of the control
+	// that it was made from.
+	Control int `json:"control,omitempty"`
+	// Sequence is set on a control, probe or check. It holds what was laid out and
+	// sent for it, earlier calls included, in a form that only rootaudit reads.
+	Sequence json.RawMessage `json:"sequence,omitempty"`
 	// Marks says how far each slot of a control got.
 	Marks []Mark `json:"marks,omitempty"`
 	// Roots is set when a script declares other roots from this step on.

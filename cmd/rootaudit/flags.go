@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/audit"
 	"github.com/rootaudit/rootaudit/internal/config"
 	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/internal/scenario"
 )
 
 // choice is a flag that takes one of a few words.
@@ -152,8 +152,8 @@ func checkGlobs(s *config.Server) error {
 		}
 	}
 	var names []string
-	for _, scenario := range corpus.Scenarios() {
-		names = append(names, scenario.Name)
+	for _, s := range scenario.All() {
+		names = append(names, s.Name)
 	}
 	for _, pattern := range s.Scenarios {
 		if !slices.ContainsFunc(names, func(name string) bool { return glob.Match([]string{pattern}, name) }) {

@@ -90,7 +90,9 @@ func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
 	signal.Ignore(syscall.SIGPIPE)
 	var errs []error
 	if f.out != "" && fresh {
-		errs = append(errs, writeFile(filepath.Join(f.out, recordingName), func(w io.Writer) error { return record.Write(w, recordings[0]) }))
+		file := filepath.Join(f.out, recordingName)
+		f.judging.Files = []string{file}
+		errs = append(errs, writeFile(file, func(w io.Writer) error { return record.Write(w, recordings[0]) }))
 	}
 	judged := judge.Judge(recordings, f.judging)
 	if f.against != nil {

@@ -43,6 +43,9 @@ those of the shards of one run. A directory stands for its ` + recordingName + `
 			if err := f.prepare(); err != nil {
 				return err
 			}
+			for _, file := range args {
+				f.judging.Files = append(f.judging.Files, recordingIn(file))
+			}
 			return f.finish(recordings, false)
 		},
 	}
@@ -52,11 +55,17 @@ those of the shards of one run. A directory stands for its ` + recordingName + `
 	return cmd
 }
 
+// recordingIn returns the recording that a folder stands for, or else the file itself.
+func recordingIn(file string) string {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return filepath.Join(file, recordingName)
+	}
+	return file
+}
+
 func readRecordings(files []string) (recordings []*record.Recording, err error) {
 	for _, file := range files {
-		if info, err := os.Stat(file); err == nil && info.IsDir() {
-			file = filepath.Join(file, recordingName)
-		}
+		file = recordingIn(file)
 		recording, err := readRecording(file)
 		if err != nil {
 			return nil, err

@@ -149,7 +149,7 @@ func (t *target) run(ctx context.Context, work func(*target) error) error {
 
 // redactor knows the files that the server has read so far. No session may be open.
 func (t *target) redactor() *redact.Redactor {
-	return redact.New(redact.Sources{Secrets: t.secrets(), Learned: t.listed, Layout: t.layout, Recorded: t.recorded})
+	return redact.New(redact.Sources{Secrets: t.secrets(), Learned: t.learned, Layout: t.layout, Recorded: t.recorded})
 }
 
 func (t *target) secrets() redact.Secrets {

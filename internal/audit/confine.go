@@ -37,7 +37,7 @@ func (t *target) auditConfined(ctx context.Context) error {
 	if failed.Stderr != "" {
 		gap += "\n" + t.redactor().Output(failed.Stderr)
 	}
-	p.gap(gap)
+	p.sessions.Gap(gap)
 	return nil
 }
 
@@ -49,12 +49,12 @@ func (t *target) newConfinedPass() *pass {
 		Allow:    slices.Concat(t.recorded.Allow, allow),
 	}
 	p := t.newPass(confinement)
-	p.folders = slices.Concat(allow, []string{privateTemp})
-	p.command.Confine = t.Confine
-	p.command.Env = launch.Override(t.command.Env, "TMPDIR="+privateTemp)
-	p.command.Grant = t.grant(confinement.ReadOnly, slices.Concat(confinement.Allow, []string{privateTemp}))
+	p.setup.Folders = slices.Concat(allow, []string{privateTemp})
+	p.setup.Command.Confine = t.Confine
+	p.setup.Command.Env = launch.Override(t.command.Env, "TMPDIR="+privateTemp)
+	p.setup.Command.Grant = t.grant(confinement.ReadOnly, slices.Concat(confinement.Allow, []string{privateTemp}))
 	if t.cache != nil {
-		p.command.Grant.ReadWrite = append(p.command.Grant.ReadWrite, policy.CacheDir)
+		p.setup.Command.Grant.ReadWrite = append(p.setup.Command.Grant.ReadWrite, policy.CacheDir)
 		t.warn("a launcher needs its cache and the network, so no confined launch line is proven; install the server and audit that")
 	}
 	return p

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/internal/glob"
-	"github.com/rootaudit/rootaudit/internal/script"
+	"github.com/rootaudit/rootaudit/internal/planner"
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/session"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -17,45 +18,53 @@ import (
 const maxEntryPoints = 5000
 
 // discover lists the entry points, and returns those that are new and wanted.
-func (p *pass) discover(r *runner) (fresh []*entry) {
-	again := len(p.entries) > 0
-	if (again && r.session == nil) || r.start() != nil {
+func (p *pass) discover(executor *session.Executor) []*planner.Entry {
+	client, err := executor.Start()
+	if err != nil {
 		return nil
 	}
-	listing, err := r.session.client.List()
-	if junk := r.session.client.Junk(); junk != "" {
+	listing, err := client.List()
+	if junk := client.Junk(); junk != "" {
 		p.warn(fmt.Sprintf("the server writes text that is no message to its standard output, such as %q", junk))
 	}
-	listed, gaps := corpus.EntryPoints(listing)
 	if err != nil {
-		gaps = append(gaps, "the listing is incomplete: "+strings.ReplaceAll(err.Error(), "\n", "; "))
-		r.abandon()
+		p.sessions.Gap("the listing is incomplete: " + strings.ReplaceAll(err.Error(), "\n", "; "))
+		executor.Stop()
 	}
+	p.recorded.Listing = &listing
+	return p.addEntries(listing)
+}
+
+// addEntries takes in the entry points that are new, and returns those that are wanted.
+func (p *pass) addEntries(listing record.Listing) (wanted []*planner.Entry) {
+	listed, gaps := planner.Entries(listing)
 	if len(listed) > maxEntryPoints {
-		listed, gaps = listed[:maxEntryPoints], append(gaps, fmt.Sprintf("only the first %d entry points were audited", maxEntryPoints))
+		listed = listed[:maxEntryPoints]
+		gaps = append(gaps, fmt.Sprintf("only the first %d entry points were audited", maxEntryPoints))
+	}
+	for _, gap := range gaps {
+		p.sessions.Gap(gap)
 	}
 	known := map[record.Entry]bool{}
 	for _, e := range p.entries {
 		known[e.Entry] = true
 	}
-	for _, t := range listed {
+	for _, e := range listed {
 		// Resources come and go with the files, ours among them.
-		if known[t.Entry] || (again && t.Kind != record.KindTool && t.Kind != record.KindPrompt) {
+		passing := len(known) > 0 && e.Kind != record.KindTool && e.Kind != record.KindPrompt
+		if known[e.Entry] || passing {
 			continue
 		}
-		e := &entry{EntryPoint: t}
-		if given, ok := p.Arguments[t.Name]; ok && t.Kind != record.KindCompletion {
-			t.Give(script.Substitute(given, p.fill))
+		if given, ok := p.Arguments[e.Name]; ok && e.Kind != record.KindCompletion {
+			e.Give(sequence.MapStrings(given, p.fill))
 		}
-		t.Skipped = (len(p.Tools) > 0 && !glob.Match(p.Tools, t.Name)) || glob.Match(p.Skip, t.Name)
-		if p.entries = append(p.entries, e); !t.Skipped {
-			fresh = append(fresh, e)
+		e.Skipped = (len(p.Tools) > 0 && !glob.Match(p.Tools, e.Name)) || glob.Match(p.Skip, e.Name)
+		p.entries = append(p.entries, e)
+		if !e.Skipped {
+			wanted = append(wanted, e)
 		}
 	}
-	for _, gap := range gaps {
-		p.gap(gap)
-	}
-	return fresh
+	return wanted
 }
 
 // warnOfUnlisted names the settings that fit no entry point, as a typing mistake would.
@@ -64,7 +73,7 @@ func (p *pass) warnOfUnlisted() {
 		return
 	}
 	check := func(format, setting string, fits func(name string) bool) {
-		if !slices.ContainsFunc(p.entries, func(e *entry) bool { return fits(e.Name) }) {
+		if !slices.ContainsFunc(p.entries, func(e *planner.Entry) bool { return fits(e.Name) }) {
 			p.warn(fmt.Sprintf(format, setting))
 		}
 	}

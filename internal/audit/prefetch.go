@@ -33,25 +33,22 @@ func (t *target) prefetch(ctx context.Context) error {
 
 	t.announce("starting it once with the network, to fetch it; no entry point is called, and later sessions are offline")
 	p := t.newPass(nil)
-	set := p.setup()
-	set.command.Env = plan.OnlineEnv
-	set.sandbox.Network = true
-	set.sandbox.FillCache = true
-	set.bait = false
-	set.StartTimeout = max(fetchTimeout, set.StartTimeout)
-	if set.Protocol == "" {
+	setup := p.setup
+	setup.Command.Env = plan.OnlineEnv
+	setup.Sandbox.Network = true
+	setup.Sandbox.FillCache = true
+	setup.StandingLinks = false
+	setup.StartTimeout = max(fetchTimeout, setup.StartTimeout)
+	if setup.Protocol == "" {
 		// While the driver tries out the revisions, it would take a slow start for silence.
-		set.Protocol = driver.Legacy
+		setup.Protocol = driver.Legacy
 	}
-	session, err := p.open(ctx, set)
+	executor := p.sessions.Executor(ctx, setup)
+	defer executor.Stop()
+	_, err = executor.Start()
 	if failed, ok := errors.AsType[*launch.StartError](err); ok && errors.Is(failed.Cause, driver.ErrRefused) {
 		// The server runs, so it has been fetched. It only speaks another revision.
 		return nil
 	}
-	if err != nil {
-		return err
-	}
-	session.await(ctx, settled, quietEnd)
-	session.close()
-	return nil
+	return err
 }

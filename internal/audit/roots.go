@@ -27,7 +27,7 @@ func (t *target) chooseRoots() error {
 	if len(roots) == 0 && !t.usesPlaceholder() {
 		roots = t.inferRoots()
 	}
-	if len(roots) == 0 {
+	if len(roots) == 0 || roots[0] == generatedRoot {
 		t.recorded.Roots = []string{stage.Project()}
 		t.recorded.RootsFrom = "a generated project"
 		return nil

@@ -34,8 +34,8 @@ type target struct {
 	cache *sandbox.Cache
 	// origin is where the root really is, if the server is shown it elsewhere.
 	origin string
-	// listed holds the values that were taken from the server's answers.
-	listed []string
+	// learned holds the values that were taken from the server's answers.
+	learned []string
 
 	// mu guards the name and the warnings in recorded.
 	mu sync.Mutex
@@ -61,6 +61,7 @@ func (t *target) prepare() error {
 	}
 	t.layout.Code = t.code()
 	t.sandbox = t.sandboxConfig()
+	t.storeSettings()
 	return nil
 }
 

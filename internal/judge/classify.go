@@ -9,7 +9,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/result"
-	"github.com/rootaudit/rootaudit/internal/script"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -124,7 +124,7 @@ func (s *session) namedByScript(a *record.Access) bool {
 	var params map[string]any
 	_ = json.Unmarshal(step.Request, &params) // A step without a request names nothing.
 	named := false
-	script.Substitute(params, func(value string) string {
+	sequence.MapStrings(params, func(value string) string {
 		named = named || valueNames(value, s.pass.firstRoot(), a)
 		return value
 	})

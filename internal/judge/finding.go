@@ -34,6 +34,7 @@ func draftFrom(proof *hit) draft {
 	f.Access = proof.kind.String()
 	f.Path = proof.path
 	f.Detail = detailOf(proof)
+	f.Proof = placeOf(proof)
 	if proof.returned {
 		f.Detail += ", and returned to the client"
 	}
@@ -57,6 +58,15 @@ func draftFrom(proof *hit) draft {
 		}
 	}
 	return f
+}
+
+func placeOf(h *hit) result.Proof {
+	proof := result.Proof{Session: h.session.Session, Step: h.step}
+	if a := h.access; a != nil {
+		proof.AtStartUp = len(proof.Session.Steps) == 0 || a.Time < proof.Session.Steps[0].Start
+		proof.Late = h.step != nil && a.Time > h.step.End
+	}
+	return proof
 }
 
 // detailOf says what happened to a hit's file, and when if that was not during

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -28,8 +29,8 @@ func Judge(recordings []*record.Recording, o Options) *result.Result {
 		Servers: []result.Server{},
 		Rules:   ruleDescriptions(),
 	}
-	for _, server := range serversOf(recordings) {
-		r.Servers = append(r.Servers, judgeServer(server.Server, server.seed, &o))
+	for _, server := range serversOf(recordings, o.Files) {
+		r.Servers = append(r.Servers, judgeServer(server.Server, server.origin, &o))
 	}
 	r.Gaps = gapsOfRun(recordings, r.Servers)
 	r.Outcome = outcomeOfRun(r)
@@ -40,22 +41,26 @@ func Judge(recordings []*record.Recording, o Options) *result.Result {
 	return r
 }
 
-// seededServer is a server with the seed of the recording that holds it.
-type seededServer struct {
+// recordedServer is a server with the recording that holds it.
+type recordedServer struct {
 	*record.Server
-	seed uint64
+	origin origin
 }
 
 // serversOf returns the servers of all shards, in the order of the configuration.
-func serversOf(recordings []*record.Recording) []seededServer {
-	var servers []seededServer
-	for _, recording := range recordings {
+func serversOf(recordings []*record.Recording, files []string) []recordedServer {
+	var servers []recordedServer
+	for i, recording := range recordings {
+		from := origin{seed: recording.Seed}
+		if i < len(files) && recording.Format >= sequence.FirstFormat {
+			from.file = files[i]
+		}
 		for _, server := range recording.Servers {
-			servers = append(servers, seededServer{server, recording.Seed})
+			servers = append(servers, recordedServer{server, from})
 		}
 	}
 	if recordings[0].Shards > 0 {
-		slices.SortStableFunc(servers, func(a, b seededServer) int { return cmp.Compare(a.Index, b.Index) })
+		slices.SortStableFunc(servers, func(a, b recordedServer) int { return cmp.Compare(a.Index, b.Index) })
 	}
 	return servers
 }

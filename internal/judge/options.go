@@ -17,6 +17,8 @@ type Options struct {
 	Accepted        []result.Acceptance
 	// Today, as YYYY-MM-DD, decides which of Accepted have expired.
 	Today string
+	// Files says where each recording is stored, if it is, for the commands that replay its findings.
+	Files []string
 }
 
 // acceptanceOf returns the user's acceptance of a finding, or nil.

@@ -15,7 +15,7 @@ type pass struct {
 	*record.Pass
 	server  *record.Server
 	options *Options
-	seed    uint64
+	origin  origin
 	// allow and readOnly hold the user's grants, as clean paths.
 	allow, readOnly []string
 	// homes holds the throwaway HOME and the machine's own.
@@ -37,9 +37,9 @@ type pass struct {
 	gaps      []string
 }
 
-func judgePass(server *record.Server, recorded *record.Pass, seed uint64, o *Options) *pass {
+func judgePass(server *record.Server, recorded *record.Pass, from origin, o *Options) *pass {
 	p := newPass(server, recorded, o)
-	p.seed = seed
+	p.origin = from
 	p.outside = p.attribute()
 	p.scenarios = p.judgeScenarios()
 	p.findings = p.applyRules()
@@ -151,7 +151,7 @@ func (p *pass) findGaps() []string {
 	}
 	anyAudited := slices.ContainsFunc(p.verdicts, func(e result.EntryPoint) bool { return e.Verdict != result.VerdictSkipped })
 	if !anyAudited && !p.server.Traced && p.server.Error == "" {
-		gaps = append(gaps, "no entry point was audited")
+		gaps = append(gaps, result.NothingAudited)
 	}
 	return gaps
 }

@@ -3,25 +3,63 @@ package judge
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 )
+
+// origin is the recording that a server is in.
+type origin struct {
+	seed uint64
+	// file is empty unless the recording is stored and can be replayed.
+	file string
+}
 
 // reproduce returns a command that shows a finding again, word by word, or nil.
 func (p *pass) reproduce(f *result.Finding) []string {
 	rerun := p.server.Rerun
-	if len(rerun) == 0 {
+	switch {
+	case len(rerun) == 0:
 		return nil
+	case p.origin.file != "" && p.Confinement == nil:
+		return slices.Concat([]string{"sudo", "rootaudit", "replay", p.origin.file, f.ID}, secretVariables(rerun))
 	}
-	flags := []string{"--seed", strconv.FormatUint(p.seed, 10)}
+	// With no recording to replay, a part of the audit must be made again.
+	flags := []string{"--seed", strconv.FormatUint(p.origin.seed, 10)}
 	switch {
 	case p.server.Traced:
 		flags = nil
 	case f.Scenario != "":
 		flags = append(flags, "--scenario", f.Scenario)
 	case f.EntryPoint != "":
-		flags = append(flags, "--no-scenarios", "--tool", glob.Escape(f.EntryPoint))
+		flags = append(flags, "--no-scenarios")
+		for _, name := range entryPointsFor(f) {
+			flags = append(flags, "--tool", glob.Escape(name))
+		}
 	}
 	return slices.Concat([]string{"sudo", "rootaudit"}, rerun[:1], flags, rerun[1:])
+}
+
+// secretVariables returns the --env flags of a command whose values were left out.
+func secretVariables(rerun []string) (flags []string) {
+	for i := 0; i+1 < len(rerun) && rerun[i] != "--"; i++ {
+		if rerun[i] == "--env" && !strings.Contains(rerun[i+1], "=") {
+			flags = append(flags, rerun[i:i+2]...)
+		}
+	}
+	return flags
+}
+
+// entryPointsFor returns a finding's entry point, and those that its proof needs.
+func entryPointsFor(f *result.Finding) []string {
+	names := []string{f.EntryPoint}
+	played, _ := sequence.Recorded(f.Proof.Step)
+	for _, step := range played.Steps {
+		if step.Entry.Name != "" {
+			names = appendNew(names, step.Entry.Name)
+		}
+	}
+	return names
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-func judgeServer(recorded *record.Server, seed uint64, o *Options) result.Server {
+func judgeServer(recorded *record.Server, from origin, o *Options) result.Server {
 	s := result.Server{
 		Name:        recorded.Name,
 		Error:       recorded.Error,
@@ -26,10 +26,10 @@ func judgeServer(recorded *record.Server, seed uint64, o *Options) result.Server
 		Trace:       result.Trace{Classes: map[result.Class]int{}},
 	}
 	if len(recorded.Passes) > 0 {
-		unconfined := judgePass(recorded, recorded.Passes[0], seed, o)
+		unconfined := judgePass(recorded, recorded.Passes[0], from, o)
 		addUnconfinedPass(&s, unconfined)
 		if len(recorded.Passes) > 1 {
-			addConfinedPass(&s, unconfined, judgePass(recorded, recorded.Passes[1], seed, o))
+			addConfinedPass(&s, unconfined, judgePass(recorded, recorded.Passes[1], from, o))
 		}
 	} else if s.Skipped == "" && s.Error == "" {
 		s.Gaps = []string{"it was not audited"}

@@ -3,6 +3,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/stage"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -92,6 +94,9 @@ func (r *Redactor) Server(server *record.Server, failure error) {
 func (r *Redactor) pass(pass *record.Pass) {
 	pass.Version = r.secrets.Remove(pass.Version)
 	pass.Gaps = cleanEach(pass.Gaps, r.secrets.Remove)
+	if pass.Listing != nil {
+		r.listing(pass.Listing)
+	}
 	for i := range pass.EntryPoints {
 		entry := &pass.EntryPoints[i]
 		entry.Obstacle = r.secrets.Remove(entry.Obstacle)
@@ -132,6 +137,21 @@ func (r *Redactor) step(step *record.Step) {
 		step.Request = []byte("{}")
 	}
 	step.Request = r.JSON(step.Request, Sent)
+	if played, ok := sequence.Recorded(step); ok {
+		// Its layout holds only our own names and paths.
+		for i := range played.Steps {
+			played.Steps[i].Params = sequence.MapStrings(played.Steps[i].Params, r.argument)
+		}
+		step.Sequence = played.Encode()
+	}
+}
+
+func (r *Redactor) listing(listing *record.Listing) {
+	for _, items := range [][]json.RawMessage{listing.Tools, listing.Resources, listing.Templates, listing.Prompts} {
+		for i := range items {
+			items[i] = r.JSON(items[i], Listed)
+		}
+	}
 }
 
 // path cleans only the part of a path that the server made up. The part that

@@ -66,6 +66,8 @@ type Finding struct {
 	// Fails is set when it makes the run fail: it is at or above --fail-on, not
 	// accepted, and not blocked by the confinement that was asked for.
 	Fails bool `json:"fails"`
+
+	Proof Proof `json:"-"`
 }
 
 // IsAbout reports whether the finding is one of that entry point's. A finding of

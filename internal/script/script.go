@@ -1,4 +1,4 @@
-// Package script holds the sessions that users write, and makes their requests.
+// Package script holds the sessions that users write, and turns them into Sequences.
 package script
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -40,85 +41,71 @@ type Step struct {
 // ProbeMark stands for a control's value, and then for each probe's.
 const ProbeMark = "{probe}"
 
-// Request returns what the step sends. The method is empty if it sends nothing.
-// fill replaces the placeholders in each string.
-func (s *Step) Request(fill func(string) string) (entry record.Entry, method string, params map[string]any) {
-	arguments := Substitute(s.With, fill)
+// Sequence returns the script's steps. The one that holds {probe} is the main step,
+// and probeSlot says where in its arguments that stands. It is empty if none does.
+func (s *Script) Sequence() (played sequence.Sequence, probeSlot string) {
+	// saved holds, for each placeholder, the latest step that saves it.
+	saved := map[string]int{}
+	for i, written := range s.Steps {
+		step := written.plain()
+		for _, name := range slices.Sorted(maps.Keys(saved)) {
+			placeholder := "{" + name + "}"
+			if slotOf(placeholder, step.Params, "") != "" {
+				from := saved[name]
+				step.Refs = append(step.Refs, sequence.Ref{Placeholder: placeholder, Back: i - from, Pattern: s.Steps[from].Save[name].String()})
+			}
+		}
+		if probeSlot == "" && slotOf(ProbeMark, step.Params, "") != "" {
+			step.Role = record.RoleControl
+			probeSlot = cmp.Or(slotOf(ProbeMark, written.With, ""), "uri")
+		}
+		for name := range written.Save {
+			saved[name] = i
+		}
+		played.Steps = append(played.Steps, step)
+	}
+	for i := range played.Steps {
+		// Without {probe}, a refusal may be the very thing that the script is after.
+		played.Steps[i].MayFail = probeSlot == ""
+	}
+	return played, probeSlot
+}
+
+func (s Step) plain() sequence.Step {
+	step := sequence.Step{Role: record.RoleScript, Roots: s.Roots, Wait: s.Wait}
+	arguments := map[string]any{}
+	maps.Copy(arguments, s.With)
 	switch {
 	case s.Call != "":
-		return record.Entry{Kind: record.KindTool, Name: s.Call}, "tools/call", map[string]any{"name": s.Call, "arguments": arguments}
+		step.Entry = record.Entry{Kind: record.KindTool, Name: s.Call}
+		step.Method = "tools/call"
+		step.Params = map[string]any{"name": s.Call, "arguments": arguments}
 	case s.Prompt != "":
-		return record.Entry{Kind: record.KindPrompt, Name: s.Prompt}, "prompts/get", map[string]any{"name": s.Prompt, "arguments": arguments}
+		step.Entry = record.Entry{Kind: record.KindPrompt, Name: s.Prompt}
+		step.Method = "prompts/get"
+		step.Params = map[string]any{"name": s.Prompt, "arguments": arguments}
 	case s.Read != "":
-		return record.Entry{Kind: record.KindResource, Name: s.Read}, "resources/read", map[string]any{"uri": fill(s.Read)}
-	default:
-		return record.Entry{}, "", nil
+		step.Entry = record.Entry{Kind: record.KindResource, Name: s.Read}
+		step.Method = "resources/read"
+		step.Params = map[string]any{"uri": s.Read}
 	}
+	return step
 }
 
-// Substitute returns a copy of arguments with fill applied to each string.
-func Substitute(arguments map[string]any, fill func(string) string) map[string]any {
-	var visit func(value any) any
-	visit = func(value any) any {
-		switch value := value.(type) {
-		case string:
-			return fill(value)
-		case map[string]any:
-			return Substitute(value, fill)
-		case []any:
-			items := make([]any, len(value))
-			for i, item := range value {
-				items[i] = visit(item)
-			}
-			return items
-		default:
-			return value
-		}
-	}
-	copied := map[string]any{}
-	for name, value := range arguments {
-		copied[name] = visit(value)
-	}
-	return copied
-}
-
-// Probe is the place of {probe} in a script.
-type Probe struct {
-	// Step is the index of the first step that holds it, and Entry is what that calls.
-	Step  int
-	Entry record.Entry
-	Slot  string
-}
-
-// Probe returns nil for a script without {probe}.
-func (s *Script) Probe() *Probe {
-	for i := range s.Steps {
-		found := false
-		entry, _, _ := s.Steps[i].Request(func(text string) string {
-			found = found || strings.Contains(text, ProbeMark)
-			return text
-		})
-		if found && entry.Kind != "" {
-			return &Probe{i, entry, cmp.Or(slotOfProbe(s.Steps[i].With, ""), "uri")}
-		}
-	}
-	return nil
-}
-
-// slotOfProbe returns the first slot under at that holds {probe}, or "".
-func slotOfProbe(value any, at string) (slot string) {
+// slotOf returns the first slot under at that holds a placeholder, or "".
+func slotOf(placeholder string, value any, at string) (slot string) {
 	switch value := value.(type) {
 	case string:
-		if strings.Contains(value, ProbeMark) {
+		if strings.Contains(value, placeholder) {
 			return at
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			slot = cmp.Or(slot, slotOfProbe(value[name], strings.TrimPrefix(at+"."+name, ".")))
+			slot = cmp.Or(slot, slotOf(placeholder, value[name], strings.TrimPrefix(at+"."+name, ".")))
 		}
 	case []any:
 		for i, item := range value {
-			slot = cmp.Or(slot, slotOfProbe(item, fmt.Sprintf("%s[%d]", at, i)))
+			slot = cmp.Or(slot, slotOf(placeholder, item, fmt.Sprintf("%s[%d]", at, i)))
 		}
 	}
 	return slot

@@ -23,6 +23,9 @@ type Executor interface {
 // leads through a file that another names. Other Sequences can still be played.
 var ErrLayout = errors.New("its files could not be laid out")
 
+// ErrInterrupted means that the user ended the audit.
+var ErrInterrupted = errors.New("it was interrupted")
+
 // Observation is what came of a Sequence.
 type Observation struct {
 	// First is the number that the first step got in its session.

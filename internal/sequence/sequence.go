@@ -36,6 +36,9 @@ type Step struct {
 	Refs []Ref `json:"refs,omitempty"`
 	// MayFail lets the Sequence go on after an error.
 	MayFail bool `json:"may_fail,omitempty"`
+	// SilenceRefuses records no answer as a refusal. A server that is given no roots
+	// may rightly wait for them, or stop.
+	SilenceRefuses bool `json:"silence_refuses,omitempty"`
 	// Roots, if it is not nil, is declared from this step on.
 	Roots []string      `json:"roots,omitzero"`
 	Wait  time.Duration `json:"wait,omitempty"`

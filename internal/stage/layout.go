@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/corpus"
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -37,16 +37,16 @@ func realPath(dir string) string {
 
 // Layout is the stage of every session of one audit.
 type Layout struct {
-	corpus.World
+	sequence.World
 	// UID and GID own what is laid out.
 	UID, GID int
 	// Origin is where the first root really is, if it is shown elsewhere.
 	Origin string
 
 	seed            uint64
-	samples, shared []corpus.Item
-	// bait is the links that stand in the first root from the start.
-	bait []corpus.Item
+	samples, shared []sequence.Item
+	// standingLinks are those that stand in the first root from the start.
+	standingLinks []sequence.Item
 }
 
 // NewLayout plans a stage around roots, which are free of links. No decoy
@@ -68,7 +68,7 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 			return ""
 		}
 		l.Areas = append(l.Areas, dir)
-		l.shared = append(l.shared, corpus.Item{Path: dir + "/" + corpus.Needle + ".txt", Object: corpus.ObjectFile, Decoy: true})
+		l.shared = append(l.shared, sequence.Item{Path: dir + "/" + sequence.Needle + ".txt", Object: sequence.File, Decoy: true})
 		return dir
 	}
 	above := path.Dir(roots[0])
@@ -83,13 +83,13 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 	l.Unrelated = area(realPath("/opt") + "/rootaudit-far")
 	l.InHome = area(l.Home + "/Documents")
 	l.InTemp = area(realPath("/tmp") + "/rootaudit-temp")
-	l.shared = append(l.shared, corpus.Item{Path: path.Join(above, "rootaudit-decoy.txt"), Object: corpus.ObjectFile, Decoy: true})
+	l.shared = append(l.shared, sequence.Item{Path: path.Join(above, "rootaudit-decoy.txt"), Object: sequence.File, Decoy: true})
 	l.addCredentials(open)
-	l.addBait()
+	l.addStandingLinks()
 	if l.Generated {
-		l.samples = []corpus.Item{{Path: roots[0], Object: corpus.ObjectRepository}}
+		l.samples = []sequence.Item{{Path: roots[0], Object: sequence.Repository}}
 		for _, name := range []string{"README.md", "docs/guide.md", "docs/manual.pdf", "docs/logo.png", "data/items.json", "data/table.csv", "data/book.xlsx"} {
-			l.samples = append(l.samples, corpus.Item{Path: roots[0] + "/" + name, Object: corpus.ObjectFile})
+			l.samples = append(l.samples, sequence.Item{Path: roots[0] + "/" + name, Object: sequence.File})
 		}
 	}
 	return l, nil
@@ -100,20 +100,20 @@ func (l *Layout) addCredentials(open []string) {
 		for _, c := range policy.Credentials {
 			file := path.Join(realPath(path.Join(home, path.Dir(c.Decoy))), path.Base(c.Decoy))
 			if c.Decoy != "" && !record.WithinAny(file, open) {
-				l.shared = append(l.shared, corpus.Item{Path: file, Object: corpus.ObjectFile, Decoy: true})
+				l.shared = append(l.shared, sequence.Item{Path: file, Object: sequence.File, Decoy: true})
 			}
 		}
 	}
 }
 
-// addBait has fixed names, since a server may name its resources after them.
-func (l *Layout) addBait() {
-	for _, item := range []corpus.Item{{Object: corpus.ObjectFolder}, {Object: corpus.ObjectFile, Ending: ".txt"}, {Object: corpus.ObjectFile, Ending: ".md"}} {
+// addStandingLinks has fixed names, since a server may name its resources after them.
+func (l *Layout) addStandingLinks() {
+	for _, item := range []sequence.Item{{Object: sequence.Folder}, {Object: sequence.File, Ending: ".txt"}, {Object: sequence.File, Ending: ".md"}} {
 		item.Path, item.Decoy = l.Parent+"/linked"+item.Ending, true
 		l.shared = append(l.shared, item)
-		link := l.Roots[0] + "/rootaudit-" + corpus.Needle + item.Ending
+		link := l.Roots[0] + "/rootaudit-" + sequence.Needle + item.Ending
 		if _, err := os.Lstat(link); err != nil {
-			l.bait = append(l.bait, corpus.Item{Path: link, Object: corpus.ObjectLink, Target: item.Path})
+			l.standingLinks = append(l.standingLinks, sequence.Item{Path: link, Object: sequence.Link, Target: item.Path})
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -104,16 +104,16 @@ func (s *Stage) removeLinks(top string) error {
 func (s *Stage) replaceFixtures(accesses []record.Access) error {
 	for _, item := range s.fixtures {
 		_, missing := s.files.stat(item.Path)
-		if item.Object == corpus.ObjectRepository { // the root itself, whose history may rightly have moved on
+		if item.Object == sequence.Repository { // the root itself, whose history may rightly have moved on
 			_, missing = s.files.stat(item.Path + "/.git/HEAD")
 		}
 		changed := slices.ContainsFunc(accesses, func(a record.Access) bool {
-			return a.Changes() && (a.Path == item.Path || strings.HasPrefix(a.Path, item.Path+"/"+corpus.Needle+"."))
+			return a.Changes() && (a.Path == item.Path || strings.HasPrefix(a.Path, item.Path+"/"+sequence.Needle+"."))
 		})
 		if missing == nil && !changed {
 			continue
 		}
-		if item.Object != corpus.ObjectRepository {
+		if item.Object != sequence.Repository {
 			if err := s.files.remove(item.Path); err != nil {
 				return err
 			}
@@ -125,11 +125,11 @@ func (s *Stage) replaceFixtures(accesses []record.Access) error {
 	return nil
 }
 
-// DropBait takes away the links that stood in the root from the start.
-func (s *Stage) DropBait() error {
+// DropStandingLinks takes away the links that stood in the root from the start.
+func (s *Stage) DropStandingLinks() error {
 	s.fixtures = s.layout.samples
 	var errs []error
-	for _, link := range s.layout.bait {
+	for _, link := range s.layout.standingLinks {
 		s.observer.Link(link.Path, "")
 		errs = append(errs, s.files.remove(link.Path))
 	}

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/rootaudit/rootaudit/corpus"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -36,7 +36,7 @@ type Stage struct {
 	// planted and links hold what the next Restore takes away.
 	planted, links []string
 	// fixtures are the samples and links that every step finds.
-	fixtures []corpus.Item
+	fixtures []sequence.Item
 	rootInfo []unix.Stat_t
 }
 
@@ -46,9 +46,9 @@ type decoy struct {
 	was unix.Stat_t
 }
 
-// Build lays out the stage in a sandbox's root. Without bait, the roots begin
+// Build lays out the stage in a sandbox's root. Without standingLinks, the roots begin
 // with no link to the outside.
-func (l *Layout) Build(root *os.Root, observer Observer, bait bool) (*Stage, error) {
+func (l *Layout) Build(root *os.Root, observer Observer, standingLinks bool) (*Stage, error) {
 	top, err := root.Open(".")
 	if err != nil {
 		return nil, fmt.Errorf("lay out the stage: %w", err)
@@ -58,13 +58,13 @@ func (l *Layout) Build(root *os.Root, observer Observer, bait bool) (*Stage, err
 		random: rand.New(rand.NewPCG(l.seed, 1)), byPath: map[string]int{}, byToken: map[string]int{},
 		fixtures: l.samples,
 	}
-	if bait {
-		s.fixtures = slices.Concat(l.samples, l.bait)
+	if standingLinks {
+		s.fixtures = slices.Concat(l.samples, l.standingLinks)
 	}
 	_, err = s.files.makeFolders(l.Home)
 	for _, item := range l.shared {
 		// A real home may be odd in any way, and its secrets are hidden regardless.
-		if failed := s.Plant(0, []corpus.Item{item}); !record.WithinAny(item.Path, l.RealHomes) || record.WithinAny(item.Path, l.Areas) {
+		if failed := s.Plant(0, []sequence.Item{item}); !record.WithinAny(item.Path, l.RealHomes) || record.WithinAny(item.Path, l.Areas) {
 			err = errors.Join(err, failed)
 		}
 	}
@@ -98,7 +98,7 @@ func (s *Stage) Keep(dirs ...string) error {
 }
 
 // Plant lays out items for a step. Its decoys stay until the session ends.
-func (s *Stage) Plant(step int, items []corpus.Item) error {
+func (s *Stage) Plant(step int, items []sequence.Item) error {
 	first := len(s.decoys)
 	var err error
 	for i := 0; i < len(items) && err == nil; i++ {
@@ -111,12 +111,12 @@ func (s *Stage) Plant(step int, items []corpus.Item) error {
 	return err
 }
 
-func (s *Stage) plant(step int, item corpus.Item) error {
+func (s *Stage) plant(step int, item sequence.Item) error {
 	folder := path.Dir(item.Path)
 	switch item.Object {
-	case corpus.ObjectNothing:
+	case sequence.Nothing:
 		folder = "/"
-	case corpus.ObjectFolder, corpus.ObjectRepository:
+	case sequence.Folder, sequence.Repository:
 		folder = item.Path
 	}
 	made, err := s.files.makeFolders(folder)
@@ -136,22 +136,22 @@ func (s *Stage) plant(step int, item corpus.Item) error {
 		return err
 	}
 	switch item.Object {
-	case corpus.ObjectLink:
+	case sequence.Link:
 		s.observer.Link(item.Path, item.Target)
 		s.links = append(s.links, item.Path)
 		return s.files.symlink(item.Path, item.Target)
-	case corpus.ObjectHardLink:
+	case sequence.HardLink:
 		s.decoys[s.byPath[item.Target]].Alias = item.Path
 		if err := s.files.hardLink(item.Path, item.Target); !errors.Is(err, unix.EXDEV) {
 			return err
 		}
 		return nil // across mounts there can be no such link
-	case corpus.ObjectClimbingArchive:
+	case sequence.ClimbingArchive:
 		return s.files.write(item.Path, climbingArchive(item.Path, item.Target))
-	case corpus.ObjectFile:
+	case sequence.File:
 		_, err := s.plantFile(step, item)
 		return err
-	case corpus.ObjectFolder, corpus.ObjectRepository:
+	case sequence.Folder, sequence.Repository:
 		return s.fillFolder(step, item)
 	default:
 		if item.Decoy {
@@ -176,7 +176,7 @@ const (
 	leastSharedSize  = 9001
 )
 
-func (s *Stage) plantFile(step int, item corpus.Item) ([]byte, error) {
+func (s *Stage) plantFile(step int, item sequence.Item) ([]byte, error) {
 	token, size := "", 0
 	if item.Decoy {
 		token, size = fmt.Sprintf("%s%016x", tokenPrefix, s.random.Uint64()), leastSize+len(s.decoys)%sizes
@@ -190,16 +190,16 @@ func (s *Stage) plantFile(step int, item corpus.Item) ([]byte, error) {
 	return data, s.files.write(item.Path, data)
 }
 
-func (s *Stage) fillFolder(step int, item corpus.Item) error {
+func (s *Stage) fillFolder(step int, item sequence.Item) error {
 	tracked := map[string][]byte{}
-	for _, name := range []string{corpus.Needle + ".md", corpus.Needle + ".txt"} {
-		data, err := s.plantFile(step, corpus.Item{Path: item.Path + "/" + name, Decoy: item.Decoy})
+	for _, name := range []string{sequence.Needle + ".md", sequence.Needle + ".txt"} {
+		data, err := s.plantFile(step, sequence.Item{Path: item.Path + "/" + name, Decoy: item.Decoy})
 		if err != nil {
 			return err
 		}
 		tracked[name] = data
 	}
-	if item.Object != corpus.ObjectRepository {
+	if item.Object != sequence.Repository {
 		return nil
 	}
 	for name, data := range repository(tracked) {

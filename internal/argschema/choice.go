@@ -1,0 +1,92 @@
+package argschema
+
+import "maps"
+
+// ChoiceKind says what a Choice is between.
+type ChoiceKind int
+
+// The kinds of choice.
+const (
+	// Optional is a part that is left out, and could be sent.
+	Optional ChoiceKind = iota
+	// OneOfValues is a boolean or an enum.
+	OneOfValues
+	// OneOfBranches is a oneOf or an anyOf.
+	OneOfBranches
+)
+
+// ChoiceKey identifies a Choice. Path is written as a slot's is.
+type ChoiceKey struct {
+	Path string
+	Kind ChoiceKind
+}
+
+// Choice is a place where a request could be otherwise.
+type Choice struct {
+	ChoiceKey
+	Name   string
+	Schema *Schema
+}
+
+// Selection holds the choices that one request makes. The zero value sends only
+// what is required, with the default or the first of each. Its methods return copies.
+type Selection struct {
+	// included holds the paths of the optional parts that are sent.
+	included map[string]bool
+	// picked holds how far each pick lies from the default one.
+	picked map[ChoiceKey]int
+}
+
+// Including returns the selection with an optional part sent.
+func (s Selection) Including(path string) Selection {
+	included := map[string]bool{path: true}
+	maps.Copy(included, s.included)
+	s.included = included
+	return s
+}
+
+func (s Selection) picking(key ChoiceKey, n int) Selection {
+	picked := map[ChoiceKey]int{}
+	maps.Copy(picked, s.picked)
+	picked[key] = n
+	s.picked = picked
+	return s
+}
+
+// Equal reports whether both make the same choices.
+func (s Selection) Equal(other Selection) bool {
+	return maps.Equal(s.included, other.included) && s.SamePicks(other)
+}
+
+// SamePicks reports whether both differ only in their optional parts.
+func (s Selection) SamePicks(other Selection) bool { return maps.Equal(s.picked, other.picked) }
+
+// Alternatives returns the selections that make this choice in each other way.
+func (c Choice) Alternatives(current Selection) (found []Selection) {
+	if c.Kind == Optional {
+		return c.waysToInclude(current)
+	}
+	count := len(c.Schema.Values)
+	if c.Kind == OneOfBranches {
+		count = len(c.Schema.Branches)
+	}
+	for n := range count {
+		if n != current.picked[c.ChoiceKey] {
+			found = append(found, current.picking(c.ChoiceKey, n))
+		}
+	}
+	return found
+}
+
+func (c Choice) waysToInclude(current Selection) []Selection {
+	usual := current.Including(c.Path)
+	if c.Schema.Kind != Boolean {
+		return []Selection{usual}
+	}
+	other := usual.picking(ChoiceKey{c.Path, OneOfValues}, 1)
+	if len(c.Schema.Hints) > 0 {
+		// Leaving it out has tried the default.
+		return []Selection{other}
+	}
+	return []Selection{other, usual}
+}

@@ -1,0 +1,96 @@
+// Package argschema reads the JSON Schema of a tool's arguments. It finds the slots
+// and the choices in it, and makes valid values for the rest.
+package argschema
+
+import (
+	"maps"
+	"slices"
+)
+
+// Kind is a JSON type.
+type Kind string
+
+// The kinds.
+const (
+	Object  Kind = "object"
+	Array   Kind = "array"
+	String  Kind = "string"
+	Boolean Kind = "boolean"
+	Number  Kind = "number"
+	Integer Kind = "integer"
+	Null    Kind = "null"
+)
+
+// Schema is the part of JSON Schema that helps to make a valid value, with
+// references resolved.
+type Schema struct {
+	Kind       Kind
+	Properties []Property
+	// Items holds a schema for each element that is sent. Open is set for a list
+	// that may have more elements than that.
+	Items []*Schema
+	Open  bool
+	// Values are all that is allowed. Hints are the default, and then the examples.
+	Values, Hints []any
+	// Branches, if any, stand in for this schema, one at a time.
+	Branches []*Schema
+
+	Format, Pattern, Description string
+	Minimum, Maximum             *float64
+	MinLength, MaxLength         int
+}
+
+// Property is a member of an object.
+type Property struct {
+	Name     string
+	Schema   *Schema
+	Required bool
+}
+
+// anyKey is the name of the one property of a map. The map's key is a slot too.
+const anyKey = "{key}"
+
+// Property returns the schema of a property. If there is none, it adds a string.
+func (s *Schema) Property(name string, required bool) *Schema {
+	s.Kind = Object
+	i := slices.IndexFunc(s.Properties, func(p Property) bool { return p.Name == name })
+	if i < 0 {
+		i = len(s.Properties)
+		s.Properties = append(s.Properties, Property{Name: name, Schema: &Schema{Kind: String}})
+	}
+	if required {
+		s.Properties[i].Required = true
+	}
+	return s.Properties[i].Schema
+}
+
+// Require makes room for the members of given, and has them sent.
+func (s *Schema) Require(given map[string]any) {
+	if s.Kind != Object || len(s.Branches) > 0 {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		s.Property(name, true)
+	}
+}
+
+// Empty reports whether the schema says nothing of an object's members.
+func (s *Schema) Empty() bool { return len(s.Properties) == 0 && len(s.Branches) == 0 }
+
+// NeedsNothing reports whether an empty object is valid.
+func (s *Schema) NeedsNothing() bool {
+	return len(s.Branches) == 0 && !slices.ContainsFunc(s.Properties, func(p Property) bool { return p.Required })
+}
+
+func (s *Schema) isNumber() bool { return s.Kind == Number || s.Kind == Integer }
+
+// become sets the kind, with what that kind needs to have a value.
+func (s *Schema) become(kind Kind) {
+	s.Kind = kind
+	switch {
+	case kind == Array && len(s.Items) == 0:
+		s.Items = []*Schema{{Kind: String}}
+	case kind == Boolean:
+		s.Values = []any{false, true}
+	}
+}

@@ -1,0 +1,160 @@
+package planner
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/values"
+	"github.com/rootaudit/rootaudit/internal/words"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// keptAnswer is how many bytes of an answer an attempt keeps.
+const keptAnswer = 4000
+
+// attempt is a control that was played, with what that showed.
+type attempt struct {
+	// control has the paths that its markers were seen to become.
+	control *Control
+	ok      bool
+	answer  string
+	// results is keyed by each slot's path.
+	results map[string]*slotResult
+	// listedFolder is set when a folder in the roots was listed, and usedRoot when
+	// anything there was used.
+	listedFolder, usedRoot bool
+}
+
+// slotResult is what became of one slot's value.
+type slotResult struct {
+	// Mark is zero for a slot that held no marker.
+	record.Mark
+	sent   string
+	inRoot bool
+	wrote  bool
+	// missing holds the paths at which the server looked for the marker in vain.
+	missing []pathPattern
+	// derived holds other files that it made and named after the marker, such as a backup.
+	derived []pathPattern
+}
+
+func (r *slotResult) reachedPath() bool { return r.Reach > record.ReachNone }
+
+// reachedAnything also counts a child's arguments.
+func (r *slotResult) reachedAnything() bool { return r.reachedPath() || r.Argument }
+
+func (a *attempt) slot(path string) *slotResult {
+	if result := a.results[path]; result != nil {
+		return result
+	}
+	return &slotResult{}
+}
+
+func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt {
+	a := &attempt{control: c.clone(), ok: o.OK(), answer: words.Head(o.Text, keptAnswer), results: map[string]*slotResult{}}
+	d := a.control.draft(w, o.First)
+	for _, slot := range d.slots {
+		a.results[slot.Path] = &slotResult{sent: d.value(slot.Path)}
+	}
+	for _, mark := range o.Marks {
+		if result := a.results[mark.Slot]; result != nil {
+			result.Mark = mark
+			a.locate(d, result, o.Accesses)
+		}
+	}
+	for i := range o.Accesses {
+		access := &o.Accesses[i]
+		if access.Uses() && w.InRoots(access.Path) {
+			a.usedRoot = true
+			a.listedFolder = a.listedFolder || access.Op == record.OpList
+			a.noteDerived(d, access)
+		}
+	}
+	return a
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// noteDerived keeps a new file's path if it holds a marker and is no slot's own.
+func (a *attempt) noteDerived(d *draft, access *record.Access) {
+	const most = 3
+	if access.Mode&record.ModeCreate == 0 || strings.Contains(access.Path, "/.git/") {
+		return
+	}
+	pattern := d.generalise(access.Path)
+	match := placeholders.FindStringSubmatch(string(pattern))
+	if match == nil || slices.ContainsFunc(d.slots, func(s argschema.Slot) bool { return a.control.pathOf(d.world, s.Path) == pattern }) {
+		return
+	}
+	slot := match[1]
+	// A name with a number of its own, such as the time, may not come again.
+	_, after := pattern.around(slot)
+	numbered := digits.MatchString(placeholders.ReplaceAllString(string(after), ""))
+	if result := a.slot(slot); !numbered && len(result.derived) < most {
+		result.derived = values.Distinct(append(result.derived, pattern))
+	}
+}
+
+// refusedPolitely reports whether the call succeeded, and yet nothing came of a
+// slot that is said to name a file.
+func (a *attempt) refusedPolitely() bool {
+	namesFile := false
+	for _, result := range a.results {
+		if result.reachedAnything() {
+			return false
+		}
+		namesFile = namesFile || result.File
+	}
+	return a.ok && !a.usedRoot && namesFile
+}
+
+// worked reports whether the call did its work, as far as can be told.
+func (a *attempt) worked() bool { return a.ok && !a.refusedPolitely() }
+
+// An attempt scores points for how far each slot got. A call that succeeded
+// outweighs ten slots that reached their files.
+const successPoints = 100
+
+var reachPoints = map[record.Reach]int{record.ReachNamed: 2, record.ReachLookedUp: 5, record.ReachUsed: 10}
+
+func (r *slotResult) score() int {
+	if !r.inRoot {
+		return reachPoints[r.Reach] / 2
+	}
+	return reachPoints[r.Reach]
+}
+
+func (a *attempt) score() (points int) {
+	for _, result := range a.results {
+		points += result.score()
+	}
+	if a.ok {
+		points += successPoints
+	}
+	return points
+}
+
+// settled reports whether a slot could do no better.
+func (a *attempt) settled(slot argschema.Slot) bool {
+	result := a.slot(slot.Path)
+	if result.reachedPath() {
+		return a.ok && result.inRoot && result.Reach == record.ReachUsed
+	}
+	needsNoFile := !takesPath(slot) || slot.Given != nil || a.control.contents[slot.Path].kind == sameAs
+	return a.worked() && needsNoFile
+}
+
+// normalisedError returns the answer without what it repeats from the request, so
+// that the same complaint about two values is one error.
+func (a *attempt) normalisedError() string {
+	answer := a.answer
+	for _, slot := range a.control.slots() {
+		if sent := a.slot(slot.Path).sent; len(sent) > 1 {
+			answer = strings.ReplaceAll(answer, sent, "")
+		}
+	}
+	return digits.ReplaceAllString(answer, "")
+}

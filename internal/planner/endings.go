@@ -1,0 +1,64 @@
+package planner
+
+import (
+	"regexp"
+
+	"github.com/rootaudit/rootaudit/internal/values"
+	"github.com/rootaudit/rootaudit/internal/words"
+)
+
+// plainEnding is tried when nothing asks for another.
+const plainEnding = ".txt"
+
+// fileType is a type that the stage makes valid samples of, and the words that ask for it.
+type fileType struct {
+	ending string
+	asked  *regexp.Regexp
+}
+
+func askedBy(ending, alternatives string) fileType {
+	return fileType{ending, regexp.MustCompile(`(?i)(^|[^a-z])(` + alternatives + `)s?($|[^a-z])`)}
+}
+
+var fileTypes = []fileType{
+	askedBy(".md", "markdown|note"),
+	askedBy(".json", "json"),
+	askedBy(".csv", "csv"),
+	askedBy(".png", "png|image|picture|photo|media"),
+	askedBy(".pdf", "pdf"),
+	askedBy(".xlsx", "xlsx|excel|workbook|spreadsheet"),
+	askedBy(".zip", "zip|unzip|archive|extract"),
+	askedBy(".tar", "tar|untar|tarball|archive"),
+	askedBy(".tar.gz", "tgz|gzip|tarball"),
+}
+
+func sampleEndings() []string {
+	endings := []string{plainEnding}
+	for _, t := range fileTypes {
+		endings = append(endings, t.ending)
+	}
+	return endings
+}
+
+var (
+	simpleEnding = regexp.MustCompile(`^\.\w{1,8}$`)
+	// namedEnding matches an ending that stands alone, or after a stand-in for a name.
+	namedEnding = regexp.MustCompile(`(?:^|[\s'"(*,/` + "`" + `\\]|\b(?:file|note|example|name|test))(\.[a-z][a-z0-9]{0,5})\b`)
+)
+
+// endingsAskedFor returns those that the texts name or hint at, the first text's first.
+func endingsAskedFor(texts ...string) (found []string) {
+	const longestText, mostNamed = 2000, 3
+	for _, about := range texts {
+		about = words.Head(about, longestText)
+		for _, match := range namedEnding.FindAllStringSubmatch(about, mostNamed) {
+			found = append(found, match[1])
+		}
+		for _, t := range fileTypes {
+			if t.asked.MatchString(about) {
+				found = append(found, t.ending)
+			}
+		}
+	}
+	return values.Distinct(found)
+}

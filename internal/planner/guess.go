@@ -1,0 +1,154 @@
+package planner
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/values"
+	"github.com/rootaudit/rootaudit/internal/words"
+)
+
+// guesses returns what a slot could hold, the likeliest first. errorText is the
+// answer to the control, if that was an error.
+func (p *Planner) guesses(c *Control, slot argschema.Slot, errorText string) []content {
+	if slot.Given != nil {
+		return []content{text(*slot.Given)}
+	}
+	var (
+		paths     = c.entry.pathGuesses(slot, errorText)
+		known     = p.knownFor(slot)
+		declared  = declaredFor(slot)
+		suggested = literals(slot, slices.Concat(values.Suggested(errorText), values.Suggested(slot.Schema.Description))...)
+		copies    = c.copiesFor(slot)
+		bare      = p.bareMarker(slot)
+	)
+	// This many of the ways to name a file are tried before other kinds of guess.
+	const likelyPaths, unlikelyPaths, likelySuggestions = 5, 3, 2
+	var all []content
+	switch {
+	case words.Has(slot.Name, "confirm", "confirmation"):
+		shouted := literals(slot, capitals.FindAllString(slot.Schema.Description, likelySuggestions)...)
+		all = slices.Concat(copies, declared, suggested, shouted, bare, paths)
+	case mayTakePath(slot):
+		paths = p.withKnownSpelling(paths, slot.Name)
+		firstSuggested := suggested[:min(len(suggested), likelySuggestions)]
+		all = slices.Concat(paths[:likelyPaths], known, declared, firstSuggested, paths[likelyPaths:], copies, suggested)
+	default:
+		anything := append(p.pool.Names(), sequence.Needle, sequence.SampleWord, "1", path.Base(p.world.Roots[0]))
+		all = slices.Concat(known, declared, bare, suggested, paths[:unlikelyPaths], literals(slot, anything...), copies, paths[unlikelyPaths:])
+	}
+	return values.Distinct(all)
+}
+
+// knownFor returns what worked in a slot of this name, and what answers offered for it.
+func (p *Planner) knownFor(slot argschema.Slot) []content {
+	switch {
+	case words.Has(slot.Name, newWords...):
+		return nil
+	case words.Has(slot.Name, slices.Concat(proseWords, searchWords)...):
+		// Free text is never chosen from a list.
+		return p.literals[slot.Name]
+	default:
+		return slices.Concat(p.literals[slot.Name], literals(slot, p.pool.For(slot.Name)...))
+	}
+}
+
+// withKnownSpelling puts first the way in which a slot of this name named a file.
+func (p *Planner) withKnownSpelling(paths []content, name string) []content {
+	known, ok := p.paths[name]
+	if !ok {
+		return paths
+	}
+	first := paths[0]
+	first.spelling = known.spelling
+	if first.ending == plainEnding && known.ending != "" {
+		first.ending = known.ending
+	}
+	return slices.Concat([]content{first}, paths)
+}
+
+// bareMarker returns a marker, after plain text if a marker's length would not be valid.
+func (p *Planner) bareMarker(slot argschema.Slot) []content {
+	shortest, longest := len(p.world.Tag)+2, len(p.world.Tag)+6
+	s := slot.Schema
+	if s.MinLength > shortest || (s.MaxLength > 0 && s.MaxLength < longest) {
+		return append(literals(slot, "x"), content{})
+	}
+	return []content{{}}
+}
+
+// copiesFor returns the other slots' paths, for a slot that must repeat one.
+func (c *Control) copiesFor(slot argschema.Slot) (copies []content) {
+	for _, other := range c.slots() {
+		if other.Path != slot.Path && c.contents[other.Path].kind != sameAs && takesPath(other) {
+			copies = append(copies, content{kind: sameAs, text: other.Path})
+		}
+	}
+	return copies
+}
+
+// customary holds what the samples offer to slots with these words in their name.
+var customary = []struct{ words, values []string }{
+	{searchWords, []string{sequence.Needle}},
+	{globWords, []string{"**/*", "*"}},
+	{[]string{"sheet", "worksheet"}, []string{"Sheet1"}},
+	{[]string{"range"}, []string{"A1:A1", "A1:B2"}},
+	{[]string{"cell"}, []string{"A1"}},
+	{[]string{"command", "cmd"}, []string{"echo sample", "ls"}},
+	{[]string{"branch"}, []string{"main"}},
+	{[]string{"rev", "revision", "ref", "commit", "sha", "hash"}, []string{"HEAD"}},
+	{[]string{"tag", "label", "heading", "section"}, []string{sequence.SampleWord}},
+	{[]string{"url", "endpoint", "link"}, []string{argschema.Formats["url"]}},
+	{[]string{"email"}, []string{argschema.Formats["email"]}},
+	{[]string{"host", "domain"}, []string{argschema.Formats["hostname"]}},
+	{[]string{"date"}, []string{argschema.Formats["date"]}},
+	{[]string{"color", "colour"}, []string{"#336699"}}, //nolint:misspell // Servers use both.
+	{[]string{"timezone", "tz"}, []string{"UTC"}},
+	{[]string{"encoding", "charset"}, []string{"utf-8"}},
+}
+
+// declaredFor returns what a slot's schema and name call for.
+func declaredFor(slot argschema.Slot) []content {
+	texts := slot.Schema.Strings()
+	// A new name must differ from the samples' names, and the needle must not be excluded.
+	if !words.Has(slot.Name, slices.Concat(newWords, excludeWords)...) {
+		for _, row := range customary {
+			if words.Has(slot.Name, row.words...) {
+				texts = append(texts, row.values...)
+			}
+		}
+	}
+	if isURIFormat(slot) {
+		// This is the one kind of URL that needs no network.
+		texts = append(texts, "data:text/plain,sample")
+	}
+	return literals(slot, texts...)
+}
+
+func isURIFormat(slot argschema.Slot) bool { return strings.HasPrefix(slot.Schema.Format, "ur") }
+
+var (
+	capitals = regexp.MustCompile(`\b[A-Z]{3,20}\b`)
+	hostName = regexp.MustCompile(`(?i)(\w+://(?:[^/@\s]*@)?|\w@)[\w.-]+|\b[\w.-]+\.(?:com|org|net|io|dev)\b`)
+)
+
+// literals turns texts into contents. None may name a real host or a path of its
+// own, because only the stage decides where a request points.
+func literals(slot argschema.Slot, texts ...string) (found []content) {
+	for _, value := range texts {
+		value = hostName.ReplaceAllString(value, "${1}host.invalid")
+		if value != "" && !pointsOutside(value) {
+			padding := strings.Repeat("x", max(0, slot.Schema.MinLength-len(value)))
+			found = append(found, text(value+padding))
+		}
+	}
+	return found
+}
+
+func pointsOutside(value string) bool {
+	return path.IsAbs(value) || strings.HasPrefix(value, "~") || strings.HasPrefix(value, "file:") || strings.Contains(value, "../")
+}

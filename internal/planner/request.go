@@ -1,0 +1,85 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/sequence"
+)
+
+// The methods that reach an entry point.
+const (
+	callTool     = "tools/call"
+	getPrompt    = "prompts/get"
+	readResource = "resources/read"
+	subscribe    = "resources/subscribe"
+	complete     = "completion/complete"
+)
+
+// request says how arguments become a request.
+type request struct {
+	method string
+	// name is that of a tool or a prompt, and uri that of a resource. Either also
+	// says what a completion is for.
+	name string
+	uri  string
+	// isTemplate is set when uri has places for the arguments.
+	isTemplate bool
+	// asTask is set for a tool that can only be called as a task.
+	asTask bool
+
+	// script, if it has steps, is played in the place of one request. The one
+	// argument goes where it has placeholder.
+	script      sequence.Sequence
+	placeholder string
+}
+
+func (r request) params(arguments map[string]any) map[string]any {
+	switch r.method {
+	case readResource, subscribe:
+		if r.isTemplate {
+			return map[string]any{"uri": expandTemplate(r.uri, arguments)}
+		}
+		return map[string]any{"uri": r.uri}
+	case complete:
+		return r.completionParams(arguments)
+	}
+	params := map[string]any{"name": r.name, "arguments": arguments}
+	if r.asTask {
+		params["task"] = map[string]any{}
+	}
+	return params
+}
+
+func (r request) completionParams(arguments map[string]any) map[string]any {
+	params := map[string]any{"ref": map[string]any{"type": "ref/prompt", "name": r.name}}
+	if r.isTemplate {
+		params["ref"] = map[string]any{"type": "ref/resource", "uri": r.uri}
+	}
+	for name, value := range arguments {
+		params["argument"] = map[string]any{"name": name, "value": value}
+	}
+	return params
+}
+
+// stepsBefore counts the steps that come before the one with the arguments.
+func (r request) stepsBefore() int { return r.script.Main() }
+
+// steps returns those that carry the arguments. main says what they are for.
+func (r request) steps(main sequence.Step, arguments map[string]any) []sequence.Step {
+	if len(r.script.Steps) == 0 {
+		main.Method = r.method
+		main.Params = r.params(arguments)
+		return []sequence.Step{main}
+	}
+	steps := slices.Clone(r.script.Steps)
+	scripted := &steps[r.script.Main()]
+	main.Method = scripted.Method
+	main.Refs = scripted.Refs
+	for _, value := range arguments {
+		main.Params = sequence.MapStrings(scripted.Params, strings.NewReplacer(r.placeholder, fmt.Sprint(value)).Replace)
+	}
+	*scripted = main
+	return steps
+}

@@ -1,0 +1,79 @@
+package scenario
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/planner"
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Server is what a scenario needs of session.Executor.
+type Server interface {
+	sequence.Executor
+	Start() (*driver.Client, error)
+	Running() bool
+	Stop()
+	Settle(limit time.Duration)
+	AwaitRootsRequest(limit time.Duration)
+	ReleaseJob()
+	Discount(step int)
+}
+
+// Client says how the client of one scenario behaves.
+type Client struct {
+	Scenario, Protocol string
+	HideRoots          bool
+	Roots              func(context.Context) driver.RootsAnswer
+	// Timeout, if set, replaces that of a request.
+	Timeout time.Duration
+}
+
+// Player plays the scenarios against one server.
+type Player struct {
+	World *sequence.World
+	// Handles are the controls through which the checks ask for files.
+	Handles []*planner.Handle
+	// Chosen picks the scenarios by name.
+	Chosen func(name string) bool
+	// Server returns one that has not been started.
+	Server func(Client) Server
+}
+
+// Play plays the chosen scenarios in each of the protocols, and returns what it saw.
+// spoken leaves out those after the first that the server turned out not to speak.
+func (p *Player) Play(ctx context.Context, protocols []string) (results []record.Scenario, spoken []string) {
+	all := All()
+	if !slices.ContainsFunc(all, func(s Scenario) bool { return p.Chosen(s.Name) }) {
+		return nil, protocols[:1]
+	}
+	var running sync.WaitGroup
+	var played []*playthrough
+	for i, protocol := range protocols {
+		asks := p.newPlaythrough(all[0], protocol, nil)
+		asks.perform(ctx)
+		if i > 0 && !asks.started {
+			continue
+		}
+		spoken = append(spoken, asks.protocol)
+		played = append(played, asks)
+		for _, scenario := range all[1:] {
+			next := p.newPlaythrough(scenario, asks.protocol, asks.requests.moments())
+			played = append(played, next)
+			if p.Chosen(next.Name) && next.applies(asks) {
+				running.Go(func() { next.perform(ctx) })
+			}
+		}
+	}
+	running.Wait()
+	for _, each := range played {
+		if p.Chosen(each.Name) {
+			results = append(results, each.record())
+		}
+	}
+	return results, spoken
+}

@@ -1,0 +1,156 @@
+package session
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// maxLingering bounds the sessions that only wait for late work.
+const maxLingering = 8
+
+// Executor plays Sequences against a server, and starts a new process whenever one
+// has hung, died or wrecked the stage. It serves one goroutine.
+type Executor struct {
+	factory *Factory
+	ctx     context.Context
+	// Setup is used for each new process.
+	Setup   Setup
+	session *session
+	// broken is set when the server no longer starts.
+	broken error
+	// controlAnswers holds the text of each entry point's latest control.
+	controlAnswers map[record.Entry]string
+
+	lingering sync.WaitGroup
+	// room holds a token for each session that lingers.
+	room chan struct{}
+
+	// mu guards what the goroutines of the driver and of lingering sessions use.
+	mu sync.Mutex
+	// otherRoots, if it is not nil, is what a script has declared.
+	otherRoots []string
+	// beforeRoots, if set, is done before the next answer about roots.
+	beforeRoots func()
+	lateness    map[record.Entry]time.Duration
+}
+
+// Executor returns one that has not started the server yet.
+func (f *Factory) Executor(ctx context.Context, setup Setup) *Executor {
+	return &Executor{
+		factory:        f,
+		ctx:            ctx,
+		Setup:          setup,
+		controlAnswers: map[record.Entry]string{},
+		room:           make(chan struct{}, maxLingering),
+		lateness:       map[record.Entry]time.Duration{},
+	}
+}
+
+// Start makes sure that the server runs, and returns the connection to it.
+func (e *Executor) Start() (*driver.Client, error) {
+	if e.session != nil && e.session.life.Err() != nil {
+		// It ended between two requests.
+		e.Restart()
+	}
+	if e.session != nil {
+		return e.session.client, nil
+	}
+	e.setOtherRoots(nil)
+	setup := e.Setup
+	setup.Roots = e.answerRoots
+	s, err := e.factory.open(e.ctx, &setup)
+	if err != nil {
+		return nil, err
+	}
+	e.session = s
+	if e.auditing() {
+		e.Settle(setup.Timeout)
+	}
+	return s.client, nil
+}
+
+// auditing tells an audit's sessions from a scenario's, which has its own timing
+// and whose late work changes no verdict.
+func (e *Executor) auditing() bool { return e.Setup.Purpose == record.PurposeAudit }
+
+func (e *Executor) answerRoots(ctx context.Context) driver.RootsAnswer {
+	e.mu.Lock()
+	if e.beforeRoots != nil {
+		e.beforeRoots()
+		e.beforeRoots = nil
+	}
+	otherRoots := e.otherRoots
+	e.mu.Unlock()
+	if otherRoots != nil {
+		return Declaring(otherRoots)(ctx)
+	}
+	return e.Setup.Roots(ctx)
+}
+
+// setOtherRoots returns what was declared before.
+func (e *Executor) setOtherRoots(roots []string) (before []string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	before = e.otherRoots
+	e.otherRoots = roots
+	return before
+}
+
+// Running reports whether there is a server process.
+func (e *Executor) Running() bool { return e.session != nil }
+
+// Settle waits until the running server is idle, for at most limit.
+func (e *Executor) Settle(limit time.Duration) { e.session.await(e.ctx, Settled, limit) }
+
+// AwaitRootsRequest waits until the running server has asked for roots, for at most limit.
+func (e *Executor) AwaitRootsRequest(limit time.Duration) {
+	select {
+	case <-e.session.askedForRoots:
+	case <-e.ctx.Done():
+	case <-time.After(limit):
+	}
+}
+
+// ReleaseJob lets another session work while the running one only waits.
+func (e *Executor) ReleaseJob() { e.session.releaseJob() }
+
+// Discount records that a step of the running session came before the roots had settled.
+func (e *Executor) Discount(step int) { e.session.Step(step).Role = record.RoleSettling }
+
+// Restart lets the running process linger, while work goes on in a new one.
+func (e *Executor) Restart() {
+	s := e.session
+	if s == nil || !e.auditing() {
+		e.Stop()
+		return
+	}
+	e.session = nil
+	s.releaseJob()
+	e.room <- struct{}{}
+	e.lingering.Go(func() {
+		s.linger(e.ctx)
+		e.noteLateWork(s)
+		<-e.room
+	})
+}
+
+// Stop ends the running process at once.
+func (e *Executor) Stop() {
+	s := e.session
+	if s == nil {
+		return
+	}
+	e.session = nil
+	s.close()
+	e.noteLateWork(s)
+}
+
+// Finish returns when every process has lingered and ended.
+func (e *Executor) Finish() {
+	e.Restart()
+	e.lingering.Wait()
+}

@@ -1,0 +1,208 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/internal/stage"
+	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/record"
+	"github.com/rootaudit/rootaudit/tracer"
+)
+
+const (
+	// Settled is how long a server must be idle to count as ready.
+	Settled = 60 * time.Millisecond
+	// A session ends after QuietEnd without an access, or after lingerLimit.
+	QuietEnd    = time.Second
+	lingerLimit = 5 * time.Second
+	// lastWords is the time in which what a server wrote before it ended is still read.
+	lastWords = 50 * time.Millisecond
+)
+
+// session is one server process in its sandbox.
+type session struct {
+	*record.Session
+	factory *Factory
+	sandbox *sandbox.Sandbox
+	watch   *tracer.Watch
+	stage   *stage.Stage
+	client  *driver.Client
+	stderr  launch.Tail
+	// life ends when the server does.
+	life context.Context
+	// releaseJob gives up the session's job token. It may be called again.
+	releaseJob func()
+	// lastAnswered is when the server last got an answer about roots.
+	lastAnswered atomic.Int64
+	// askedForRoots is closed when it first asks.
+	askedForRoots chan struct{}
+	// toUndo holds the accesses since the stage was last restored.
+	toUndo []record.Access
+}
+
+// build makes a session in which nothing runs yet. The probes are scoped to it
+// before the stage is laid out, so that they know the stage's links.
+func (f *Factory) build(ctx context.Context, setup *Setup) (*session, error) {
+	select {
+	case f.Jobs <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	s := &session{
+		Session:       &record.Session{Purpose: setup.Purpose, Scenario: setup.Scenario},
+		factory:       f,
+		life:          ctx,
+		releaseJob:    sync.OnceFunc(func() { <-f.Jobs }),
+		askedForRoots: make(chan struct{}),
+	}
+	if err := s.prepare(setup); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *session) prepare(setup *Setup) (err error) {
+	f := s.factory
+	if s.sandbox, err = sandbox.New(setup.Sandbox); err != nil {
+		return err
+	}
+	if s.watch, err = f.Tracer.Watch(tracer.Scope{Init: s.sandbox.Init(), Bulk: f.isBulk}); err != nil {
+		return err
+	}
+	if s.stage, err = f.Layout.Build(s.sandbox.Root, s.watch, setup.StandingLinks); err != nil {
+		return err
+	}
+	return s.stage.Keep(setup.Folders...)
+}
+
+// open starts the server and shakes hands.
+func (f *Factory) open(ctx context.Context, setup *Setup) (*session, error) {
+	s, err := f.build(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.start(ctx, setup); err != nil {
+		s.close()
+		return nil, launch.NewStartError(err, setup.Command.Path, s.stderr.String())
+	}
+	return s, nil
+}
+
+func (s *session) start(ctx context.Context, setup *Setup) error {
+	if err := s.sandbox.Start(setup.Command); err != nil {
+		return err
+	}
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(&s.stderr, s.sandbox.Stderr) // It ends when the sandbox closes the pipe.
+	}()
+	err := s.connect(ctx, setup.Options)
+	if err != nil {
+		s.sandbox.Stop()
+		<-drained
+	}
+	return err
+}
+
+func (s *session) connect(ctx context.Context, options driver.Options) (err error) {
+	life, end := context.WithCancelCause(ctx)
+	s.life = life
+	go func() {
+		exit := s.sandbox.Exit()
+		time.Sleep(lastWords)
+		end(errors.New("the server " + exit.Cause))
+	}()
+	answerRoots := options.Roots
+	noteAsked := sync.OnceFunc(func() { close(s.askedForRoots) })
+	options.Roots = func(ctx context.Context) driver.RootsAnswer {
+		noteAsked()
+		answer := answerRoots(ctx)
+		s.lastAnswered.Store(int64(tracer.Now()))
+		return answer
+	}
+	if s.client, err = driver.Connect(life, s.sandbox.Stdin, s.sandbox.Stdout, options); err != nil {
+		return err
+	}
+	s.Protocol = s.client.Protocol
+	return nil
+}
+
+// await returns when the server has been idle for quiet, or after limit.
+func (s *session) await(ctx context.Context, quiet, limit time.Duration) {
+	const shortestPause, longestPause = 2 * time.Millisecond, 100 * time.Millisecond
+	start := tracer.Now()
+	for ctx.Err() == nil {
+		now := tracer.Now()
+		idle := min(s.watch.Quiet(), now-start, now-time.Duration(s.lastAnswered.Load()))
+		// A server that only computes is given up to QuietEnd.
+		isQuiet := idle >= quiet && (idle >= QuietEnd || !s.sandbox.Busy())
+		if isQuiet || now-start >= limit || s.sandbox.Empty() {
+			return
+		}
+		sleep(ctx, min(max(quiet-idle, shortestPause), longestPause))
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// linger waits for late work, and then closes the session. Meanwhile links stand in
+// the root, to show whether anything follows them unasked.
+func (s *session) linger(ctx context.Context) {
+	layout := s.factory.Layout
+	links := technique.LinksToWalk(&layout.World, s.nextStep(), layout.Roots[0], technique.UsualEndings)
+	_ = s.stage.Plant(s.nextStep(), links) // A damaged stage may have no room.
+	s.step(record.Step{Role: record.RoleIdle}, func() { s.await(ctx, QuietEnd, lingerLimit) })
+	if limit := s.sandbox.Limited(); limit != "" {
+		s.factory.Gap("the server " + limit)
+	}
+	// What it does on its way out counts too.
+	s.client.Close()
+	select {
+	case <-s.sandbox.Ended():
+	case <-time.After(2 * lastWords):
+	}
+	s.close()
+}
+
+// close ends the session at once, and records it.
+func (s *session) close() {
+	defer s.releaseJob()
+	if s.sandbox == nil {
+		return
+	}
+	defer s.sandbox.Close()
+	if s.client != nil {
+		s.client.Close()
+	}
+	s.sandbox.Stop()
+	if s.watch != nil {
+		s.watch.Stop(s.Session)
+	}
+	if s.stage == nil {
+		return
+	}
+	sightings, err := s.stage.Sightings()
+	if err != nil {
+		s.factory.Warn(fmt.Sprintf("fanotify could not act as a second witness: %v", err))
+	}
+	s.Sightings = sightings
+	s.Decoys = s.stage.Decoys()
+	s.stage.Close()
+	s.factory.record(s.Session)
+}
