@@ -43,6 +43,8 @@ func (a *Auditor) Replay(ctx context.Context, server config.Server, old *record.
 		if err := p.firstStart(executor); err != nil {
 			return err
 		}
+		// The listing says which tools declare that they only read.
+		p.discover(executor)
 		doubt = replayProof(executor, old.Passes[0], f.Proof)
 		return nil
 	})

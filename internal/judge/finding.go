@@ -60,12 +60,20 @@ func draftFrom(proof *hit) draft {
 	return f
 }
 
+// placeOf says which step to play again to get a hit. For a file in the roots, that
+// is the step that laid it out.
 func placeOf(h *hit) result.Proof {
-	proof := result.Proof{Session: h.session.Session, Step: h.step}
-	if a := h.access; a != nil {
-		proof.AtStartUp = len(proof.Session.Steps) == 0 || a.Time < proof.Session.Steps[0].Start
-		proof.Late = h.step != nil && a.Time > h.step.End
+	s := h.session
+	proof := result.Proof{Session: s.Session, Step: h.step}
+	a := h.access
+	if a == nil {
+		return proof
 	}
+	if owner := s.Step(s.pass.Stage.StepOf(a.Path)); !h.aimed && callsEntryPoint(owner) && s.inRoots(a.Path, a.Step) {
+		proof.Step = owner
+	}
+	proof.AtStartUp = len(s.Steps) == 0 || a.Time < s.Steps[0].Start
+	proof.Late = proof.Step != nil && a.Time > proof.Step.End
 	return proof
 }
 
