@@ -23,13 +23,19 @@ func giveAway(file string) {
 // makeFolder makes sure that dir is there to write in.
 func makeFolder(dir string) error {
 	info, err := os.Stat(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		if err := errors.Join(makeFolder(filepath.Dir(filepath.Clean(dir))), os.Mkdir(dir, 0o755)); err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := makeFolder(filepath.Dir(filepath.Clean(dir))); err != nil {
 			return err
 		}
-		giveAway(dir)
-		return nil
+		// Another run may have made it since we looked.
+		if err := os.Mkdir(dir, 0o755); err == nil {
+			giveAway(dir)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		info, err = os.Stat(dir)
+	}
+	switch {
 	case err != nil:
 		return err
 	case !info.IsDir():
