@@ -76,6 +76,23 @@ func TestSandboxHasNoPowerAndNoSecrets(t *testing.T) {
 	}
 }
 
+func TestClientsFilesAreCovered(t *testing.T) {
+	privileged(t)
+	files := []string{"notes.txt", "no secret"}
+	for _, name := range []string{
+		".config/git/credentials", ".config/git/config", ".cursor/mcp.json", ".config/Code/User/mcp.json", ".config/zed/settings.json",
+		".config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json", ".codex/config.toml", ".gemini/settings.json",
+		".config/opencode/opencode.json", ".continue/config.yaml", ".config/goose/config.yaml", ".codeium/windsurf/mcp_config.json",
+	} {
+		files = append(files, name, "REAL "+name+"\n")
+	}
+	home := tree(t, files...)
+	got := inSandbox(t, []string{"HOME=" + home}, "find "+home+" -type f -exec cat {} + >&2")
+	if wantText(t, got, "no secret"); strings.Contains(got, "REAL") {
+		t.Errorf("a secret is visible:\n%s", got)
+	}
+}
+
 func TestHostSocketsAreOutOfReach(t *testing.T) {
 	privileged(t)
 	need(t, "node")

@@ -46,6 +46,7 @@ func dropPrivilege() error {
 		// A core dump would be handed to the host's crash reporter; 1 turns that off.
 		ignore(unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{Cur: 1, Max: 1}), unix.EPERM),
 		filterCalls(),
+		ignore(filterRings(), errNoRingFilters),
 	)
 }
 
