@@ -3,7 +3,7 @@ description: Show which of an MCP server's entry points reach files outside its 
 branding: {icon: shield, color: blue}
 inputs:
   args:
-    description: The arguments of rootaudit run, read as a shell would, such as "-- node dist/index.js {root}"
+    description: The arguments of rootaudit run, split as a shell would but not expanded, such as "-- node dist/index.js {root}"
     default: ""
   out:
     description: The directory for the recording and the reports
@@ -21,9 +21,15 @@ outputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    # setup-go changes Go for the rest of the job, so it runs only where there is none.
+    - id: go
+      shell: bash
+      run: command -v go || echo missing=true >>"$GITHUB_OUTPUT"
+    - if: steps.go.outputs.missing
+      uses: actions/setup-go@v7
       with:
         go-version: "1.26"
+        check-latest: true
         cache: false
     - id: audit
       shell: bash

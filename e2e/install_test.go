@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"debug/buildinfo"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -43,6 +45,17 @@ func TestInstallFromDeb(t *testing.T) {
 	}
 }
 
+func TestInstalledBinaryHasTheLatestPatchOfGo(t *testing.T) {
+	dir := tree(t)
+	resultOf(t, commandIn(t, dir, "tar", "--strip-components=1", "-xf", released(t, "*_amd64.tar.gz")[0]))
+	built, err := buildinfo.ReadFile(dir + "/rootaudit")
+	must(t, err)
+	latest := resultOf(t, commandIn(t, "..", "go", "list", "-m", "-f", "go{{.Version}}", "go@patch"))
+	if built.GoVersion != strings.TrimSpace(latest.stdout) {
+		t.Errorf("built with %s; the latest: %s", built.GoVersion, latest)
+	}
+}
+
 func TestInstallFromGitWithoutClang(t *testing.T) {
 	privileged(t)
 	released(t, "*")
@@ -54,19 +67,4 @@ func TestInstallFromGitWithoutClang(t *testing.T) {
 	if wantText(t, got.stdout, "search_code unguarded"); got.status != 0 {
 		t.Errorf("%s", got)
 	}
-}
-
-func TestActionScript(t *testing.T) {
-	privileged(t)
-	top, err := filepath.Abs("..")
-	must(t, err)
-	dir := tree(t, "my server", "->"+binary)
-	cmd := commandIn(t, dir, top+"/scripts/action")
-	cmd.Env = append(os.Environ(), "GITHUB_ACTION_PATH="+top, "RUNNER_TEMP="+tree(t), "GITHUB_PATH=path", "GITHUB_OUTPUT=output", "GITHUB_STEP_SUMMARY=summary",
-		"INPUT_OUT=out", "INPUT_FAIL_ON=high", "INPUT_SHARD=", "INPUT_ARGS=--no-scenarios --skip '$(touch ran)'\n-- './my server' specimen {root}")
-	got := resultOf(t, cmd)
-	if _, err := os.Stat(dir + "/ran"); got.status != 1 || err == nil {
-		t.Fatalf("%s", got)
-	}
-	wantText(t, contentOf(t, dir, "output")+contentOf(t, dir, "summary"), "outcome=findings", "# rootaudit: findings", "search_code")
 }

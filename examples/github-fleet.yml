@@ -15,7 +15,7 @@ jobs:
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: rootaudit/rootaudit@main
@@ -23,7 +23,7 @@ jobs:
         with:
           args: --mcp-config .mcp.json --seed ${{ github.run_number }}
           shard: ${{ matrix.shard }}/3
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: rootaudit-out/recording.jsonl
@@ -32,10 +32,11 @@ jobs:
     needs: audit
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v7
         with:
           go-version: "1.26"
+          check-latest: true
           cache: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
       - run: go install github.com/rootaudit/rootaudit/cmd/rootaudit@main
       - run: rootaudit report --format markdown shard-1 shard-2 shard-3 >>"$GITHUB_STEP_SUMMARY"

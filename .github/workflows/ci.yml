@@ -12,10 +12,10 @@ jobs:
       image: golang:1.26-bookworm
       options: --privileged
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: git config --global --add safe.directory "$PWD" && .ci/run

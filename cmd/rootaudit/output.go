@@ -27,7 +27,7 @@ const recordingName = "recording.jsonl"
 type outputFlags struct {
 	format, out         string
 	accept, writeAccept string
-	verbose             bool
+	verbose, openOnly   bool
 	judging             judge.Options
 	// against is an earlier run to compare with.
 	against []*record.Recording
@@ -41,6 +41,7 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.out, "out", "", "also write the recording and every report to this `directory`")
 	flags.StringVar(&f.accept, "accept", "", "read the accepted findings from this `file`")
 	flags.StringVar(&f.writeAccept, "write-accept", "", "add this run's findings to this `file` of accepted ones")
+	flags.BoolVar(&f.openOnly, "sarif-open-only", false, "leave accepted and blocked findings out of SARIF, as GitHub needs")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "list every path touched, and shorten nothing")
 }
 
@@ -98,7 +99,7 @@ func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
 	if f.against != nil {
 		judged.Changes = result.Compare(judge.Judge(f.against, f.judging), judged)
 	}
-	options := report.Options{Verbose: f.verbose, SourceDir: repository()}
+	options := report.Options{Verbose: f.verbose, SourceDir: repository(), OpenOnly: f.openOnly}
 	for _, file := range report.Files {
 		if f.out != "" {
 			errs = append(errs, writeFile(filepath.Join(f.out, file.Name), func(w io.Writer) error { return report.Render(w, file.Format, judged, options) }))

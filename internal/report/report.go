@@ -55,6 +55,8 @@ type Options struct {
 	// SourceDir is the top of the repository, in which SARIF looks for where
 	// each entry point is defined. If it is empty, no file is read.
 	SourceDir string
+	// OpenOnly leaves accepted and blocked findings out of SARIF.
+	OpenOnly bool
 }
 
 // Render writes the result to w.
@@ -68,7 +70,7 @@ func Render(w io.Writer, f Format, r *result.Result, o Options) error {
 	case JSON:
 		err = writeJSON(out, r)
 	case SARIF:
-		err = writeJSON(out, sarifOf(r, o.SourceDir))
+		err = writeJSON(out, sarifOf(r, o))
 	case JUnit:
 		err = writeJUnit(out, r)
 	case Markdown:

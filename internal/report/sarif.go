@@ -56,13 +56,14 @@ type (
 		Message sarifText `json:"message"`
 	}
 	sarifResult struct {
-		RuleID              string             `json:"ruleId"`
-		RuleIndex           int                `json:"ruleIndex"`
-		Level               string             `json:"level"`
-		Message             sarifText          `json:"message"`
-		Locations           []sarifLocation    `json:"locations"`
-		PartialFingerprints map[string]string  `json:"partialFingerprints"`
-		Suppressions        []sarifSuppression `json:"suppressions,omitempty"`
+		RuleID              string            `json:"ruleId"`
+		RuleIndex           int               `json:"ruleIndex"`
+		Level               string            `json:"level"`
+		Message             sarifText         `json:"message"`
+		Locations           []sarifLocation   `json:"locations"`
+		PartialFingerprints map[string]string `json:"partialFingerprints"`
+		// SARIF wants this on all results of a run or on none, so it is never left out.
+		Suppressions []sarifSuppression `json:"suppressions"`
 	}
 	sarifLocation struct {
 		PhysicalLocation struct {
@@ -85,32 +86,41 @@ var sarifSeverities = map[record.Severity]struct{ level, score string }{
 	record.SeverityLow: {"note", "3.0"}, record.SeverityNote: {"note", "1.0"},
 }
 
-// sarifMessage keeps a server's text from being read as a link or a placeholder.
-func sarifMessage(lines ...string) sarifText {
-	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`).Replace(strings.Join(lines, "\n"))}
+// sarifPlain doubles braces, which would otherwise mark a placeholder.
+func sarifPlain(text string) sarifText {
+	return sarifText{strings.NewReplacer("{", "{{", "}", "}}").Replace(text)}
 }
 
-func sarifOf(r *result.Result, sourceDir string) *sarifLog {
+// sarifMessage keeps a server's text from being read as a link or a placeholder.
+func sarifMessage(lines ...string) sarifText {
+	return sarifPlain(strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "<", `\<`).Replace(strings.Join(lines, "\n")))
+}
+
+func sarifOf(r *result.Result, o Options) *sarifLog {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.InformationURI = "rootaudit", r.Version, homePage
 	// Code scanning takes the security-severity from the rule, so each has that
 	// of its worst finding.
 	worst := map[result.Rule]record.Severity{}
-	sources := findSources(r, sourceDir)
+	sources := findSources(r, o.SourceDir)
 	for i := range r.Servers {
 		s := &r.Servers[i]
 		for _, f := range findingsOf(s) {
+			entry := sarifResultOf(r.Rules, s, f, sources.locate(s, f.EntryPoint))
+			if o.OpenOnly && len(entry.Suppressions) > 0 {
+				continue
+			}
 			if f.Severity.Rank() > worst[f.Rule].Rank() {
 				worst[f.Rule] = f.Severity
 			}
-			run.Results = append(run.Results, sarifResultOf(r.Rules, s, f, sources.locate(s, f.EntryPoint)))
+			run.Results = append(run.Results, entry)
 		}
 	}
 	for _, rule := range r.Rules {
 		described := sarifRule{
-			ID: string(rule.ID), ShortDescription: sarifText{rule.Title}, FullDescription: sarifText{rule.Title + "."},
-			Help: sarifText{rule.Help}, HelpURI: homePage + "/blob/main/docs/rules.md#" + string(rule.ID),
+			ID: string(rule.ID), ShortDescription: sarifPlain(rule.Title), FullDescription: sarifPlain(rule.Title + "."),
+			Help: sarifPlain(rule.Help), HelpURI: homePage + "/blob/main/docs/rules.md#" + string(rule.ID),
 		}
 		described.Properties.Tags = []string{"security", fmt.Sprintf("external/cwe/cwe-%03d", rule.CWE)}
 		described.Properties.SecuritySeverity = sarifSeverities[cmp.Or(worst[rule.ID], record.SeverityLow)].score
@@ -130,8 +140,9 @@ func sarifResultOf(rules []result.RuleDescription, s *result.Server, f finding, 
 		Level:     sarifSeverities[f.Severity].level,
 		Message:   sarifMessage(append([]string{Plain(s.Name + ": " + f.Title + ".")}, factLines(f.Facts())...)...),
 		Locations: make([]sarifLocation, 1),
-		// Code scanning reads only the first, and would otherwise hash the line.
-		PartialFingerprints: map[string]string{"primaryLocationLineHash": f.ID + ":1", "rootauditFindingId/v1": f.ID},
+		// upload-sarif adds the hash of the line, and warns if it finds another there.
+		PartialFingerprints: map[string]string{"rootauditFindingId/v1": f.ID},
+		Suppressions:        []sarifSuppression{},
 	}
 	location := &entry.Locations[0].PhysicalLocation
 	location.ArtifactLocation.URI, location.Region.StartLine = (&url.URL{Path: at.file}).String(), at.line
