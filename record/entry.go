@@ -38,6 +38,8 @@ type EntryPoint struct {
 	Obstacle string `json:"obstacle,omitempty"`
 	// Wanted lists the slots that the user could fill to get further.
 	Wanted []string `json:"wanted,omitempty"`
+	// Evidence is nil in a recording of format 1.
+	Evidence *Evidence `json:"evidence,omitempty"`
 }
 
 // Listing is what a server offers, each item as it was sent, so that one bad

@@ -38,4 +38,13 @@ type EntryPoint struct {
 	// Window is the median time between a guarded entry point's last lookup of
 	// a path and its use of it, or 0 if it made no lookup first.
 	Window time.Duration `json:"check_to_use_ns,omitempty"`
+	// Evidence is nil if it was skipped, and for a recording of format 1.
+	Evidence *Evidence `json:"evidence,omitempty"`
+}
+
+// Evidence is what a verdict rests on.
+type Evidence struct {
+	// Summary says it in one line, such as "path: read a sample; 31 probes refused".
+	Summary string `json:"summary"`
+	record.Evidence
 }

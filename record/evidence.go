@@ -1,0 +1,47 @@
+package record
+
+import "encoding/json"
+
+// Evidence is what the verdict on an entry point rests on.
+type Evidence struct {
+	// Control is the request that worked, if one did.
+	Control json.RawMessage `json:"control,omitempty"`
+	Slots   []SlotEvidence  `json:"slots,omitempty"`
+}
+
+// SlotEvidence accounts for one slot.
+type SlotEvidence struct {
+	Name string   `json:"name"`
+	Kind SlotKind `json:"kind"`
+	// Carrier names the language that holds its path, such as "sql", if any does.
+	Carrier string `json:"carrier,omitempty"`
+	// Creates is set when a control made the file that it names.
+	Creates bool `json:"creates,omitempty"`
+	// Outcomes holds the worst outcome of each technique that was played through it.
+	Outcomes map[string]Outcome `json:"outcomes,omitempty"`
+}
+
+// SlotKind says what becomes of a slot's value.
+type SlotKind string
+
+// The kinds of slot.
+const (
+	SlotPath   SlotKind = "path"   // it leads to a path
+	SlotChild  SlotKind = "child"  // it reaches a child's arguments
+	SlotStored SlotKind = "stored" // it leads to a path in a later call
+	SlotData   SlotKind = "data"   // it is plain data
+	// SlotUntested is said to hold a path or a language, and the probes for that
+	// were not played.
+	SlotUntested SlotKind = "untested"
+)
+
+// Outcome is what became of a probe.
+type Outcome string
+
+// The outcomes, from the best to the worst.
+const (
+	OutcomeContained Outcome = "contained" // its value was mapped to a place in the roots
+	OutcomeRefused   Outcome = "refused"   // it arrived, and the server stopped it
+	OutcomeUnknown   Outcome = "unknown"   // the trace shows neither
+	OutcomeEscaped   Outcome = "escaped"   // its decoy was used
+)
