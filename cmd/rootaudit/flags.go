@@ -86,6 +86,7 @@ func (f *serverFlags) addForAudit(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.Confine, "confine", "audit again under confinement, and compare", "landlock", "mount")
 	choiceFlag(cmd, &f.Protocol, "protocol", "speak only this revision", driver.Revisions()...)
 	flags.DurationVar(&f.Timeout, "timeout", 0, fmt.Sprintf("for one request (default %s)", audit.DefaultTimeout))
+	flags.DurationVar(&f.MaxTime, "max-time", 0, "for one server's audit; what is left then is not exercised (default: no limit)")
 }
 
 // absolute leaves a path that begins with a placeholder as it is.
@@ -139,8 +140,8 @@ func (f *serverFlags) resolve() (err error) {
 		}
 		f.Scripts = append(f.Scripts, script)
 	}
-	if f.Timeout < 0 || f.MaxProcesses < 0 {
-		return errors.New("--timeout and --max-processes cannot be negative")
+	if f.Timeout < 0 || f.MaxTime < 0 || f.MaxProcesses < 0 {
+		return errors.New("--timeout, --max-time and --max-processes cannot be negative")
 	}
 	return checkGlobs(&f.Server)
 }
@@ -182,6 +183,7 @@ func (f *serverFlags) apply(s *config.Server) {
 	win(&s.Confine, f.Confine)
 	win(&s.Protocol, f.Protocol)
 	win(&s.Timeout, f.Timeout)
+	win(&s.MaxTime, f.MaxTime)
 	win(&s.MaxProcesses, f.MaxProcesses)
 	win(&s.MaxMemory, f.MaxMemory)
 	win(&s.MaxDisk, f.MaxDisk)

@@ -18,7 +18,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 const couldNotRun = 2
 
 var commands = []func() *cobra.Command{
-	newRunCommand, newDemoCommand, newTraceCommand, newReportCommand, newReplayCommand, newConfineCommand, newReachCommand, newDoctorCommand, newSpecimenCommand,
+	newRunCommand, newDemoCommand, newTraceCommand, newReportCommand, newReplayCommand, newAcceptCommand,
+	newConfineCommand, newReachCommand, newDoctorCommand, newSpecimenCommand,
 }
 
 func main() {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -124,23 +123,16 @@ func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
 }
 
 func (f *outputFlags) acceptAll(judged *result.Result) error {
-	previous, err := os.ReadFile(f.writeAccept)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
 	var findings []result.Finding
 	for i := range judged.Servers {
 		for _, finding := range judged.Servers[i].AllFindings() {
 			if finding.Severity != record.SeverityNote { // a note fails nothing
+				finding.Accepted = nil // What the file says of it stays.
 				findings = append(findings, finding)
 			}
 		}
 	}
-	text, err := config.MarshalAccepted(previous, findings)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.writeAccept, err)
-	}
-	return writeFile(f.writeAccept, func(w io.Writer) error { _, err := w.Write(text); return err })
+	return addAccepted(f.writeAccept, findings)
 }
 
 // repository returns the top of the one that we run in, or else the current directory.

@@ -9,7 +9,7 @@ import (
 )
 
 // notRerun are the flags that a command to reproduce a finding leaves out.
-var notRerun = strings.Fields("format out accept write-accept fail-on verbose seed shard jobs server tool skip scenario no-scenarios")
+var notRerun = strings.Fields("format out accept write-accept fail-on verbose seed shard jobs server tool skip scenario no-scenarios max-time")
 
 // rerun returns the subcommand and flags as given, without any variable's value.
 func rerun(cmd *cobra.Command) []string {

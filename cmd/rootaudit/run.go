@@ -93,6 +93,7 @@ func (f *runFlags) execute(cmd *cobra.Command, jobs []job, do func(*audit.Audito
 	f.options.Needs = judge.Needs
 	auditor, err := audit.Open(f.options)
 	if err != nil {
+		progress.stop()
 		return fmt.Errorf("%w\nrootaudit doctor says what this machine lacks", err)
 	}
 	ctx, stop := interruptible(cmd.Context())
@@ -111,7 +112,7 @@ func (f *runFlags) execute(cmd *cobra.Command, jobs []job, do func(*audit.Audito
 	}
 	_ = running.Wait() // a server's failure is in its recording
 	auditor.Close()
-	progress.clear()
+	progress.stop()
 	defer stop()
 	return f.output.finish([]*record.Recording{recording}, true)
 }

@@ -76,6 +76,8 @@ func (a *Auditor) Close() {
 
 // Audit audits one server. If ctx ends, it returns what is known so far.
 func (a *Auditor) Audit(ctx context.Context, server config.Server) *record.Server {
+	ctx, cancel := limitTime(ctx, server.MaxTime)
+	defer cancel()
 	return a.examine(ctx, server, false, func(t *target) error {
 		err := t.audit(ctx)
 		if failed, ok := errors.AsType[*launch.StartError](err); ok && t.mayHaveRefusedRoot(failed) {
@@ -128,8 +130,12 @@ func (t *target) run(ctx context.Context, work func(*target) error) error {
 		err = work(t)
 		survey = awaitSurvey()
 	}
-	if ctx.Err() != nil {
+	stopped := whyStopped(ctx)
+	if stopped != "" {
 		err = nil
+	}
+	if stopped != "" && len(t.recorded.Passes) == 0 {
+		t.warn(stopped)
 	}
 	if t.cache != nil {
 		t.cache.Close()
@@ -140,8 +146,8 @@ func (t *target) run(ctx context.Context, work func(*target) error) error {
 		if err := t.auditor.checked(); err != nil {
 			pass.Gaps = append(pass.Gaps, "the self-check of the probes failed: "+err.Error())
 		}
-		if ctx.Err() != nil {
-			pass.Gaps = append(pass.Gaps, "it was interrupted")
+		if stopped != "" {
+			pass.Gaps = append(pass.Gaps, stopped)
 		}
 	}
 	return err

@@ -58,7 +58,7 @@ func (p *pass) addEntries(listing record.Listing) (wanted []*planner.Entry) {
 		if given, ok := p.Arguments[e.Name]; ok && e.Kind != record.KindCompletion {
 			e.Give(sequence.MapStrings(given, p.fill))
 		}
-		e.Skipped = (len(p.Tools) > 0 && !glob.Match(p.Tools, e.Name)) || glob.Match(p.Skip, e.Name)
+		e.Skipped = (len(p.Tools) > 0 && !glob.MatchEntry(p.Tools, e.Entry)) || glob.MatchEntry(p.Skip, e.Entry)
 		p.entries = append(p.entries, e)
 		if !e.Skipped {
 			wanted = append(wanted, e)
@@ -72,14 +72,14 @@ func (p *pass) warnOfUnlisted() {
 	if len(p.entries) == 0 {
 		return
 	}
-	check := func(format, setting string, fits func(name string) bool) {
-		if !slices.ContainsFunc(p.entries, func(e *planner.Entry) bool { return fits(e.Name) }) {
+	check := func(format, setting string, fits func(record.Entry) bool) {
+		if !slices.ContainsFunc(p.entries, func(e *planner.Entry) bool { return fits(e.Entry) }) {
 			p.warn(fmt.Sprintf(format, setting))
 		}
 	}
-	checkName := func(format, given string) { check(format, given, func(name string) bool { return name == given }) }
+	checkName := func(format, given string) { check(format, given, func(e record.Entry) bool { return e.Name == given }) }
 	checkGlob := func(format, pattern string) {
-		check(format, pattern, func(name string) bool { return glob.Match([]string{pattern}, name) })
+		check(format, pattern, func(e record.Entry) bool { return glob.MatchEntry([]string{pattern}, e) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Arguments)) {
 		checkName("arguments are given for %s, which the server does not list", name)

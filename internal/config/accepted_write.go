@@ -24,6 +24,7 @@ accepted:
 
 // MarshalAccepted returns a file of accepted findings that holds all of
 // previous, which may be nil, and an entry for each finding that it lacks. A
+// finding's Accepted, if it is set, replaces what previous says of it. A
 // mistake in previous is an error, so that the caller does not overwrite it.
 func MarshalAccepted(previous []byte, findings []result.Finding) ([]byte, error) {
 	text, err := decodeText(acceptedName, previous)
@@ -44,13 +45,20 @@ func MarshalAccepted(previous []byte, findings []result.Finding) ([]byte, error)
 	}
 
 	var added []result.Finding
+	var amended bool
 	for _, f := range findings {
-		if !slices.ContainsFunc(want, func(a result.Acceptance) bool { return a.ID == f.ID }) {
-			want = append(want, result.Acceptance{ID: f.ID})
+		acceptance := acceptanceOf(f)
+		switch i := slices.IndexFunc(want, func(a result.Acceptance) bool { return a.ID == f.ID }); {
+		case i < 0:
+			want = append(want, acceptance)
 			added = append(added, f)
+		case f.Accepted != nil && want[i] != acceptance:
+			want[i] = acceptance
+			amend(acceptedEntries(doc)[i], acceptance)
+			amended = true
 		}
 	}
-	if len(added) == 0 && !blank {
+	if len(added) == 0 && !amended && !blank {
 		return previous, nil
 	}
 
@@ -72,6 +80,47 @@ func MarshalAccepted(previous []byte, findings []result.Finding) ([]byte, error)
 		result = utf8BOM + result
 	}
 	return []byte(result), nil
+}
+
+func acceptanceOf(f result.Finding) result.Acceptance {
+	if f.Accepted == nil {
+		return result.Acceptance{ID: f.ID}
+	}
+	return result.Acceptance{ID: f.ID, Reason: f.Accepted.Reason, Until: f.Accepted.Until}
+}
+
+// acceptedEntries returns the nodes of a file that has at least one entry.
+func acceptedEntries(doc *yaml.Node) []*yaml.Node {
+	list := child(doc.Content[0], "accepted")
+	if list.Kind != yaml.SequenceNode {
+		return []*yaml.Node{list}
+	}
+	return list.Content
+}
+
+// amend makes an entry say what acceptance does. It keeps the entry's comments.
+func amend(entry *yaml.Node, acceptance result.Acceptance) {
+	fresh := entryNode(acceptance)
+	fresh.HeadComment = entry.HeadComment
+	fresh.FootComment = entry.FootComment
+	var remarks []string
+	for _, node := range append([]*yaml.Node{entry}, entry.Content...) {
+		remarks = append(remarks, node.LineComment)
+		if node != entry {
+			fresh.HeadComment = strings.TrimSpace(fresh.HeadComment + "\n" + node.HeadComment)
+			fresh.FootComment = strings.TrimSpace(fresh.FootComment + "\n" + node.FootComment)
+		}
+	}
+	fresh.Content[1].LineComment = strings.Join(strings.Fields(strings.Join(remarks, " ")), " ")
+	*entry = *fresh
+}
+
+func entryNode(a result.Acceptance) *yaml.Node {
+	content := []*yaml.Node{plainNode("id"), stringNode(a.ID, 0), plainNode("reason"), stringNode(a.Reason, 0)}
+	if a.Until != "" {
+		content = append(content, plainNode("until"), plainNode(a.Until))
+	}
+	return &yaml.Node{Kind: yaml.MappingNode, Content: content}
 }
 
 func holdsExactly(text string, want []result.Acceptance) bool {
@@ -98,7 +147,12 @@ func insertEntries(text string, top *yaml.Node, added []result.Finding) string {
 		}
 	}
 	for _, f := range added {
-		entries = append(entries, fmt.Sprintf("%[1]s%[2]s\n%[1]s- id: %[3]q\n%[1]s  reason: \"\"\n", indent, comment(f), f.ID))
+		a := acceptanceOf(f)
+		// Go's escapes are also YAML's.
+		entries = append(entries, fmt.Sprintf("%[1]s%[2]s\n%[1]s- id: %[3]q\n%[1]s  reason: %[4]q\n", indent, comment(f), a.ID, a.Reason))
+		if a.Until != "" {
+			entries = append(entries, indent+"  until: "+a.Until+"\n")
+		}
 	}
 	return strings.Join(slices.Insert(lines, end, entries...), "")
 }
@@ -127,11 +181,9 @@ func rewriteEntries(doc *yaml.Node, added []result.Finding) (string, error) {
 	}
 	list.Style = 0
 	for _, f := range added {
-		list.Content = append(list.Content, &yaml.Node{
-			Kind:        yaml.MappingNode,
-			HeadComment: comment(f),
-			Content:     []*yaml.Node{plainNode("id"), stringNode(f.ID, 0), plainNode("reason"), stringNode("", 0)},
-		})
+		entry := entryNode(acceptanceOf(f))
+		entry.HeadComment = comment(f)
+		list.Content = append(list.Content, entry)
 	}
 	var out strings.Builder
 	enc := yaml.NewEncoder(&out)

@@ -55,6 +55,7 @@ type Server struct {
 	Confine      string
 	Protocol     string
 	Timeout      time.Duration
+	MaxTime      time.Duration
 	MaxProcesses int
 	// MaxMemory and MaxDisk count bytes.
 	MaxMemory int64

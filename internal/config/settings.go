@@ -114,6 +114,7 @@ func (d *settingsDecoder) serverFields(s *Server, r *resolver) fields {
 		"confine":       func(it item) { s.Confine = d.choice(it, "landlock", "mount") },
 		"protocol":      func(it item) { s.Protocol = d.choice(it, mcp.ValidProtocolVersions...) },
 		"timeout":       func(it item) { s.Timeout = d.duration(it) },
+		"max-time":      func(it item) { s.MaxTime = d.duration(it) },
 		"max-processes": func(it item) { s.MaxProcesses = d.count(it) },
 		"max-memory":    func(it item) { s.MaxMemory = d.size(it) },
 		"max-disk":      func(it item) { s.MaxDisk = d.size(it) },

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 var (
@@ -34,6 +36,14 @@ func Valid(pattern string) error {
 func Match(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		return pattern == name || match(pattern, name) || match(escapeBraces.Replace(pattern), name)
+	})
+}
+
+// MatchEntry is Match for an entry point. A pattern may begin with its kind and a
+// space, as a name in a report does: "prompt review".
+func MatchEntry(patterns []string, entry record.Entry) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return Match([]string{pattern, strings.TrimPrefix(pattern, string(entry.Kind)+" ")}, entry.Name)
 	})
 }
 

@@ -34,7 +34,8 @@ func (p *Planner) Against(executor sequence.Executor) *Run {
 func (r *Run) FindControls(entries []*Entry) []*Handle {
 	slices.SortStableFunc(entries, func(a, b *Entry) int { return compareBools(b.Simple(), a.Simple()) })
 	var searches []*Search
-	for _, e := range entries {
+	for i, e := range entries {
+		r.Progress(fmt.Sprintf("calling %s (%d of %d)", e.Name, i+1, len(entries)))
 		r.findControl(e)
 		searches = append(searches, e.search)
 	}
