@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -37,20 +38,41 @@ folder, with Landlock. Put it before the server in an MCP client's configuration
 					return fmt.Errorf("--cwd: %w", err)
 				}
 			}
-			if launch.Command = slices.Clone(args); show == "" {
-				return launch.Exec()
+			launch.Command = slices.Clone(args)
+			switch show {
+			case "bwrap":
+				return printBubblewrap(&launch)
+			case "grants":
+				return printGrants(&launch)
 			}
-			words, err := launch.Bubblewrap()
-			if err == nil {
-				_, err = fmt.Fprintln(os.Stdout, report.ShellLine(words))
-			}
-			return err
+			return launch.Exec()
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringArrayVar(&launch.Roots, "root", nil, "a `directory` that may be read and written; repeatable")
 	cmd.Flags().StringVar(&cwd, "cwd", "", "the working `directory`, which this does not grant (default: the current one)")
 	addAllowFlags(cmd.Flags(), &launch.Allow, &launch.ReadOnly)
-	choiceFlag(cmd, &show, "print", "run nothing, and print the equivalent line for", "bwrap")
+	choiceFlag(cmd, &show, "print", "run nothing, and print each path with its reason, or a bubblewrap line", "grants", "bwrap")
 	return cmd
+}
+
+func printBubblewrap(launch *confine.Launch) error {
+	words, err := launch.Bubblewrap()
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Println(report.ShellLine(words))
+	return err
+}
+
+func printGrants(launch *confine.Launch) error {
+	permissions, err := launch.Permissions()
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, p := range permissions {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", p.Access, report.Plain(p.Path), p.Reason)
+	}
+	return table.Flush()
 }

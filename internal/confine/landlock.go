@@ -47,6 +47,7 @@ func (g Grant) Restrict() error {
 	err = config.RestrictPaths(
 		landlock.RODirs(readDirs...).IgnoreIfMissing(),
 		landlock.ROFiles(readFiles...).IgnoreIfMissing(),
+		landlock.PathAccess(ll.AccessFSReadDir, g.List...).IgnoreIfMissing(),
 		landlock.PathAccess(write, writeDirs...).IgnoreIfMissing(),
 		landlock.RWFiles(writeFiles...).WithIoctlDev().WithResolveUnix().IgnoreIfMissing(),
 	)

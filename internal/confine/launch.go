@@ -20,28 +20,39 @@ type Launch struct {
 	Roots, ReadOnly, Allow []string
 }
 
-func (l *Launch) grant() (g Grant, executable, cwd string, err error) {
+// grant fills in {root}, and returns the line with its grant.
+func (l *Launch) grant() (Grant, launch.Line, error) {
+	line := launch.Line{Args: l.Command, Env: os.Environ()}
 	for _, path := range slices.Concat(l.Roots, l.ReadOnly, l.Allow) {
 		if _, err := os.Stat(path); err != nil {
-			return g, "", "", fmt.Errorf("cannot grant %s: %w", path, errors.Unwrap(err))
+			return Grant{}, line, fmt.Errorf("cannot grant %s: %w", path, errors.Unwrap(err))
 		}
 	}
 	for i, word := range l.Command {
 		l.Command[i] = strings.ReplaceAll(word, "{root}", l.Roots[0])
 	}
-	if cwd, err = os.Getwd(); err != nil {
-		return g, "", "", err
-	}
-	line := launch.Line{Args: l.Command, Dir: cwd, Env: os.Environ()}
-	executable, err = line.Executable()
+	cwd, err := os.Getwd()
 	if err != nil {
-		return g, "", "", fmt.Errorf("%s was not found, or is not executable", l.Command[0])
+		return Grant{}, line, err
+	}
+	line.Dir = cwd
+	if _, err := line.Executable(); err != nil {
+		return Grant{}, line, fmt.Errorf("%s was not found, or is not executable", l.Command[0])
 	}
 	var homes []string
 	if home, err := os.UserHomeDir(); err == nil {
 		homes = []string{home}
 	}
-	return NewGrant(line, homes, l.Roots, l.ReadOnly, l.Allow), executable, cwd, nil
+	return NewGrant(line, homes, l.Roots, l.ReadOnly, l.Allow), line, nil
+}
+
+// Permissions returns all that Exec would grant.
+func (l *Launch) Permissions() ([]Permission, error) {
+	g, _, err := l.grant()
+	if err != nil {
+		return nil, err
+	}
+	return append([]Permission{{"write", "$TMPDIR", "a private folder, removed afterwards"}}, g.Permissions()...), nil
 }
 
 // Exec turns this process into the command, confined, so that its streams,
@@ -50,7 +61,11 @@ func (l *Launch) Exec() error {
 	if _, err := ABI(); err != nil {
 		return fmt.Errorf("%w\nnothing was run; --print bwrap gives a line that needs no Landlock", err)
 	}
-	g, executable, _, err := l.grant()
+	g, line, err := l.grant()
+	if err != nil {
+		return err
+	}
+	executable, err := line.Executable()
 	if err != nil {
 		return err
 	}
@@ -59,21 +74,47 @@ func (l *Launch) Exec() error {
 		return fmt.Errorf("make a private temp folder: %w", err)
 	}
 	g.ReadWrite = append(g.ReadWrite, temp)
-	if err := errors.Join(os.Setenv("TMPDIR", temp), g.Restrict()); err != nil {
+	line.Env = launch.Override(line.Env, "TMPDIR="+temp)
+	added := g.Environment(line)
+	for _, pair := range added {
+		if file, ok := strings.CutPrefix(pair, gitConfigVariable+"="); ok {
+			if err := copyGitSettings(file); err != nil {
+				return err
+			}
+		}
+	}
+	warnOfMissingVenv(g, line)
+	if err := g.Restrict(); err != nil {
 		return err
 	}
-	return fmt.Errorf("run %s: %w", executable, syscall.Exec(executable, l.Command, os.Environ()))
+	return fmt.Errorf("run %s: %w", executable, syscall.Exec(executable, l.Command, launch.Override(line.Env, added...)))
+}
+
+// warnOfMissingVenv gives a hint beforehand, since nothing of ours is left to
+// explain the failure. It is no error, because uv may have been told of another.
+func warnOfMissingVenv(g Grant, line launch.Line) {
+	task, _ := line.Task()
+	venv := filepath.Join(task.Project, ".venv")
+	if _, err := os.Stat(venv); err != nil && task.Tool == "uv" && task.Project != "" && !g.mayWrite(venv) {
+		fmt.Fprintf(os.Stderr, "rootaudit: confined, uv cannot make %s; run uv sync there first\n", venv)
+	}
 }
 
 // Bubblewrap returns a bwrap command that mounts the same grant and nothing else.
 func (l *Launch) Bubblewrap() ([]string, error) {
-	g, _, cwd, err := l.grant()
+	g, line, err := l.grant()
 	if err != nil {
 		return nil, err
 	}
+	cwd := line.Dir
 	words := []string{
 		"bwrap", "--die-with-parent", "--new-session", "--unshare-pid", "--cap-drop", "ALL",
 		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv", "TMPDIR", "/tmp",
+	}
+	line.Env = launch.Override(line.Env, "TMPDIR=/tmp")
+	for _, pair := range g.Environment(line) {
+		name, value, _ := strings.Cut(pair, "=")
+		words = append(words, "--setenv", name, value)
 	}
 	mounted, writable := []string{"/proc", "/dev"}, withTargets(g.ReadWrite)
 	// Sorted, a folder comes before what is mounted inside it.

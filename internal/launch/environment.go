@@ -51,3 +51,6 @@ func (l Line) getenv(name string) string {
 	}
 	return ""
 }
+
+// Getenv returns the value of one of the line's variables, or "".
+func (l Line) Getenv(name string) string { return l.getenv(name) }

@@ -42,6 +42,9 @@ var settings = []Row{
 	{"/etc/group", "group names"},
 	{"/etc/nsswitch.conf", "name resolution"},
 	{"/etc/resolv.conf", "name resolution"},
+	// A rule on a file is lost when the file is replaced, so these are granted whole.
+	{"/run/systemd/resolve", "name resolution"},
+	{"/run/resolvconf", "name resolution"},
 	{"/etc/host.conf", "name resolution"},
 	{"/etc/hosts", "name resolution"},
 	{"/etc/hostname", "name resolution"},

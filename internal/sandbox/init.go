@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/rootaudit/rootaudit/internal/launch"
 )
 
 const initName = "rootaudit-init"
@@ -129,6 +131,10 @@ func (p *firstProcess) start(command Command) (int, error) {
 	for fd := firstFd + fdStdin; fd <= firstFd+fdStderr; fd++ {
 		_ = unix.Fchown(fd, p.User.UID, p.User.GID) // only so that /dev/stdout opens
 		files = append(files, uintptr(fd))
+	}
+	if command.Confine != "" {
+		line := launch.Line{Args: command.Args, Dir: command.Dir, Env: command.Env}
+		command.Env = launch.Override(command.Env, command.Grant.Environment(line)...)
 	}
 	var err error
 	switch command.Confine {

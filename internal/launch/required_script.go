@@ -1,0 +1,206 @@
+package launch
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+const (
+	// maxLooked bounds the search for a loose script's code, in files.
+	maxLooked = 20000
+	// maxText is how much is read of a script or a manifest.
+	maxText = 1 << 20
+)
+
+var (
+	// sourceFolders are where a package keeps its own scripts.
+	sourceFolders = []string{"dist", "build", "out", "src", "lib", "bin", "server", "cmd"}
+	// personalFolders hold the user's files, whatever manifest has strayed into them.
+	personalFolders = []string{"Desktop", "Documents", "Downloads"}
+
+	pythonProject  = regexp.MustCompile(`(?m)^\[(project|tool\.poetry)\]`)
+	relativeImport = regexp.MustCompile(`\b(?:require|from|import)\s*\(?\s*["'](\.\.?/[^"'\n]*)["']`)
+	importedName   = regexp.MustCompile(`(?:^|,)\s*(\w+)`)
+	pythonImport   = regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+(.+))`)
+)
+
+// addScript adds a script's package. A script that has none gets the code beside it.
+func (r *requirer) addScript(script string) {
+	top := filepath.Dir(script)
+	manifest := ""
+	for dir := top; dir != "/"; dir = filepath.Dir(dir) {
+		r.addNodeModules(dir)
+		if manifest == "" {
+			manifest = manifestIn(dir)
+		}
+	}
+	if manifest != "" {
+		top = filepath.Dir(manifest)
+		if owns(manifest, script) && r.addProject(top) {
+			return
+		}
+		// Node reads the nearest one, to learn what kind of module the script is.
+		r.addFile(manifest, "the nearest manifest")
+	}
+	r.addCodeIn(filepath.Dir(script), top)
+	if filepath.Ext(script) == ".py" {
+		r.addListing(filepath.Dir(script), script)
+	}
+}
+
+func (r *requirer) addNodeModules(dir string) {
+	modules, err := filepath.EvalSymlinks(filepath.Join(dir, "node_modules"))
+	if err == nil && filepath.Base(modules) == "node_modules" {
+		r.add(modules, "packages that it can import")
+	}
+}
+
+// addProject adds a package whole, unless its folder holds more than one project.
+func (r *requirer) addProject(dir string) bool {
+	if slices.Contains(personalFolders, filepath.Base(dir)) {
+		return false
+	}
+	// A submodule's .git is a file, so this finds only independent repositories.
+	if !exists(filepath.Join(dir, ".git")) && len(matches(dir, "*/.git/HEAD")) > 0 {
+		return false
+	}
+	return r.add(dir, "the server's package")
+}
+
+// owns reports whether a manifest is that of script's package, and not a stray one
+// above it.
+func owns(manifest, script string) bool {
+	dir := filepath.Dir(manifest)
+	relative := strings.TrimPrefix(script, dir+"/")
+	text := textOf(manifest)
+	if regexp.MustCompile(`["'\s](\./)?` + regexp.QuoteMeta(relative) + `["'\s]`).MatchString(text) {
+		return true
+	}
+	if !declaresPackage(manifest, text) {
+		return false
+	}
+	folder, _, nested := strings.Cut(relative, "/")
+	return !nested || slices.Contains(sourceFolders, folder) || exists(filepath.Join(dir, folder, "__init__.py"))
+}
+
+// declaresPackage is false for the manifest that npm install leaves wherever it is
+// run, and for one that holds only the settings of tools.
+func declaresPackage(manifest, text string) bool {
+	switch filepath.Base(manifest) {
+	case "package.json":
+		return readPackageJSON(text).Name != ""
+	case "pyproject.toml":
+		return pythonProject.MatchString(text)
+	}
+	return true
+}
+
+type packageJSON struct {
+	Name    string
+	Scripts map[string]string
+}
+
+func readPackageJSON(text string) packageJSON {
+	var manifest packageJSON
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &manifest) // A broken one declares nothing.
+	return manifest
+}
+
+// addCodeIn adds the code in dir, and that in the folders which it imports from,
+// as far as they lie under top.
+func (r *requirer) addCodeIn(dir, top string) {
+	const reason = "code beside the script"
+	for _, entry := range r.search(dir) {
+		if !isCodeFile(entry) {
+			continue
+		}
+		file := filepath.Join(dir, entry.Name())
+		r.add(file, reason)
+		if !policy.Script(file) {
+			continue
+		}
+		text := textOf(file)
+		for _, match := range relativeImport.FindAllStringSubmatch(text, -1) {
+			target := filepath.Join(dir, match[1])
+			if !isFolder(target) {
+				target = filepath.Dir(target)
+			}
+			if record.Within(target, top) {
+				r.addCodeIn(target, top)
+			}
+		}
+		if filepath.Ext(file) == ".py" {
+			for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
+				for _, name := range importedName.FindAllStringSubmatch(match[1]+match[2], -1) {
+					r.addCodeUnder(filepath.Join(dir, name[1]), reason)
+				}
+			}
+		}
+	}
+}
+
+// addCodeUnder adds the code in dir and in all the folders under it.
+func (r *requirer) addCodeUnder(dir, reason string) {
+	for _, entry := range r.search(dir) {
+		path := filepath.Join(dir, entry.Name())
+		if isCodeFile(entry) {
+			r.add(path, reason)
+		} else if entry.IsDir() && entry.Name() != "__pycache__" {
+			r.addCodeUnder(path, reason)
+		}
+	}
+}
+
+// search returns the entries of dir that are not hidden, the first time that it is
+// asked. It follows no link.
+func (r *requirer) search(dir string) []os.DirEntry {
+	if r.searched[dir] || r.looked > maxLooked {
+		return nil
+	}
+	r.searched[dir] = true
+	if resolved, err := filepath.EvalSymlinks(dir); err != nil || resolved != dir {
+		return nil
+	}
+	entries, _ := os.ReadDir(dir) // What cannot be listed is left out.
+	r.looked += len(entries)
+	return slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") })
+}
+
+func isCodeFile(entry os.DirEntry) bool {
+	name := entry.Name()
+	// A versioned library and .NET's descriptions of a program have other endings.
+	return entry.Type().IsRegular() && (policy.Source(name) || strings.Contains(name, ".so.") ||
+		strings.HasSuffix(name, ".deps.json") || strings.HasSuffix(name, ".runtimeconfig.json"))
+}
+
+// addListing lets Python list dir, if a module besides script is to be found there.
+func (r *requirer) addListing(dir, script string) {
+	hasModule := slices.ContainsFunc(r.Read, func(row policy.Row) bool {
+		return row.Path != script && record.Within(row.Path, dir) && policy.Source(row.Path)
+	})
+	if resolved, ok := r.mayOpen(dir); ok && hasModule {
+		r.List = append(r.List, policy.Row{Path: resolved, Reason: "Python lists it to find modules"})
+	}
+}
+
+// textOf returns the start of a plain file, or "".
+func textOf(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, maxText)) // A part is as good as any.
+	return string(text)
+}
