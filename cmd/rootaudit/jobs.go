@@ -70,7 +70,7 @@ func (f *runFlags) servers(cmd *cobra.Command, command []string) ([]job, error) 
 }
 
 func (f *runFlags) load(command []string) (*config.File, error) {
-	env := config.Environment{Lookup: os.LookupEnv, Home: sandbox.Caller().Home}
+	env := config.Environment{Lookup: os.LookupEnv, Home: sandbox.Caller().Home, GiveAway: giveAway}
 	switch {
 	case len(command) > 0 && (f.config != "" || f.client != "" || len(f.names) > 0), f.config != "" && f.client != "":
 		return nil, errors.New("give only one of a command, --config and --mcp-config; --server chooses among a file's servers")

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,10 +9,13 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// LoadClient reads the configuration of Claude Desktop, Claude Code, Cursor,
-// VS Code, Zed or Codex. A fault in one entry is that server's Problem, and not
-// an error. Keys that say nothing about launching a server are ignored.
+// LoadClient reads the configuration of one of the clients, or a bundle. A fault
+// in one entry is that server's Problem, and not an error. Keys that say nothing
+// about launching a server are ignored.
 func LoadClient(path string, env Environment) (*File, error) {
+	if isBundle(path) {
+		return loadBundle(path, env)
+	}
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -24,25 +28,26 @@ func LoadClient(path string, env Environment) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	base := clientFile{path: path, dir: dir, env: env, inputs: inputDefaults(top)}
-	base.workspace = workspaceOf(dir, filepath.Base(path), env.Home, strings.Contains(text, "${workspace"))
+	base := clientFile{path: path, dir: dir, env: env, top: top}
+	if find(top, bundleEntry) != nil {
+		return base.bundled()
+	}
+	base.workspace = base.findWorkspace(text)
 
 	d := &decoder{path: path}
 	d.entries(item{key: "the file", line: top.Line, node: top})
 	file := new(File)
-	for _, table := range serverTables(top) {
+	for _, table := range serverTables(filepath.Join(dir, filepath.Base(path)), top) {
 		c := base
-		c.variables = table.variables && filepath.Base(path) != claudeDesktopFile
-		if table.project != "" {
-			c.workspace = table.project
-		}
-		for _, entry := range d.entries(table.item) {
-			if isComment(entry) {
-				continue
+		c.client = table.client
+		c.workspace = cmp.Or(table.project, base.workspace)
+		for _, entry := range table.entries(d) {
+			s := Server{Name: entry.key, Source: path, Workspace: c.workspace, Cwd: c.workspace, Skipped: disabledText}
+			if table.enables(entry.key) {
+				s = c.server(entry)
 			}
-			s := c.server(entry)
 			if indexOfServer(file.Servers, s.Name) >= 0 {
-				s.Name += "@" + table.label()
+				s.Name += "@" + cmp.Or(table.project, table.key)
 			}
 			file.Servers = append(file.Servers, s)
 		}
@@ -51,99 +56,121 @@ func LoadClient(path string, env Environment) (*File, error) {
 		return nil, err
 	}
 	if len(file.Servers) == 0 {
-		return nil, mistakef(path, 0, "no servers under mcpServers, servers, context_servers or mcp_servers")
+		return nil, mistakef(path, 0, "no servers under mcpServers, servers, context_servers or mcp_servers, nor where another known client keeps them")
 	}
 	return file, nil
 }
 
 // clientFile is what the entries of a client's file have in common.
 type clientFile struct {
+	client
 	path, dir string
+	top       *yaml.Node
 	workspace string
 	env       Environment
-	// variables is set when the client expands ${...}.
-	variables bool
-	// inputs holds the defaults of VS Code's prompts.
-	inputs map[string]string
 }
 
-// serverTable is a map of servers by name.
+// serverTable holds servers, as one client writes them.
 type serverTable struct {
 	item
-	variables bool
+	client client
+	// scope is the map that the client's key paths start from.
+	scope *yaml.Node
 	// project is the folder that the table is for, in a file that serves many.
 	project string
 }
 
-func (t serverTable) label() string {
-	if t.project != "" {
-		return t.project
-	}
-	return t.key
-}
-
-func serverTables(top *yaml.Node) []serverTable {
+func serverTables(path string, top *yaml.Node) []serverTable {
 	var tables []serverTable
-	add := func(parent *yaml.Node, key string, variables bool, project string) {
-		if n := child(parent, key); n != nil {
-			tables = append(tables, serverTable{item{key, n.Line, n}, variables, project})
+	add := func(c client, scope *yaml.Node, project string) {
+		n := find(scope, c.table)
+		if n == nil || !c.fits(path, scope, n) || slices.ContainsFunc(tables, func(t serverTable) bool { return t.node == n }) {
+			return
 		}
+		key := c.table[strings.LastIndex(c.table, ".")+1:]
+		tables = append(tables, serverTable{item{key, n.Line, n}, c, scope, project})
 	}
-	add(top, "mcpServers", true, "")            // Claude, Cursor
-	add(top, "servers", true, "")               // VS Code's mcp.json
-	add(child(top, "mcp"), "servers", true, "") // VS Code's settings.json
-	add(top, "mcp.servers", true, "")
-	add(top, "context_servers", false, "") // Zed
-	add(top, "mcp_servers", false, "")     // Codex
+	for _, c := range clients {
+		add(c, top, "")
+	}
 	if projects := child(top, "projects"); projects != nil && projects.Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(projects.Content, 2) {
-			add(pair[1], "mcpServers", true, pair[0].Value) // ~/.claude.json
+			add(claudeCode, pair[1], pair[0].Value)
 		}
 	}
+	if len(tables) == 0 {
+		add(claudePlugin, top, "")
+	}
 	return tables
+}
+
+// fits reports whether table, which lies at c's key path, is this client's.
+func (c client) fits(path string, scope, table *yaml.Node) bool {
+	switch {
+	case c.isList:
+		return table.Kind == yaml.SequenceNode
+	case c.isVague:
+		return table.Kind == yaml.MappingNode && slices.ContainsFunc(table.Content, looksLikeServer)
+	case c.files == nil:
+		return true
+	}
+	return slices.ContainsFunc(c.files, func(glob string) bool { return endsWith(path, glob) }) ||
+		slices.ContainsFunc(c.signs, func(keys string) bool { return find(scope, keys) != nil })
+}
+
+func looksLikeServer(n *yaml.Node) bool {
+	return slices.ContainsFunc([]string{"command", "cmd", "url", "uri"}, func(key string) bool { return child(resolve(n), key) != nil })
+}
+
+// entries returns the table's servers, each with its name as the key.
+func (t serverTable) entries(d *decoder) []item {
+	if !t.client.isList {
+		return slices.DeleteFunc(d.entries(t.item), isComment)
+	}
+	var entries []item
+	for _, entry := range elements(t.item) {
+		name := cmp.Or(child(entry.node, "name"), child(entry.node, "uses"))
+		if name == nil || name.Value == "" {
+			d.failf(entry.line, "a server in the list %s has no name", t.key)
+			continue
+		}
+		entry.key = name.Value
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// enables reports whether the client's lists of names let it start a server.
+func (t serverTable) enables(name string) bool {
+	list := func(keys string) []string {
+		n := find(t.scope, keys)
+		if keys == "" || n == nil {
+			return nil
+		}
+		return each(item{node: n}, func(element item) string { return element.node.Value })
+	}
+	allowed := list(t.client.allowed)
+	return !slices.Contains(list(t.client.excluded), name) && (len(allowed) == 0 || slices.Contains(allowed, name))
+}
+
+// find returns the value at a key path, or nil. As in VS Code's settings, a key in
+// the file may itself hold several parts of the path.
+func find(n *yaml.Node, keys string) *yaml.Node {
+	if n == nil || keys == "" {
+		return n
+	}
+	for i, r := range keys {
+		if r != '.' {
+			continue
+		}
+		if found := find(child(n, keys[:i]), keys[i+1:]); found != nil {
+			return found
+		}
+	}
+	return child(n, keys)
 }
 
 // isComment recognises how people comment in JSON that allows no comments.
 func isComment(entry item) bool {
 	return entry.node.Kind == yaml.ScalarNode && strings.IndexAny(entry.key, "/_$#") == 0
-}
-
-func inputDefaults(top *yaml.Node) map[string]string {
-	defaults := map[string]string{}
-	for _, inputs := range []*yaml.Node{child(top, "inputs"), child(child(top, "mcp"), "inputs")} {
-		if inputs == nil {
-			continue
-		}
-		for _, input := range inputs.Content {
-			if id, value := child(input, "id"), child(input, "default"); id != nil && value != nil {
-				defaults[id.Value] = value.Value
-			}
-		}
-	}
-	return defaults
-}
-
-const claudeDesktopFile = "claude_desktop_config.json"
-
-// workspaceOf returns the project folder that a file in dir belongs to, or "".
-// A file in no known place belongs to its folder if it speaks of a workspace.
-func workspaceOf(dir, name, home string, mentioned bool) string {
-	workspace := ""
-	switch {
-	case name == claudeDesktopFile:
-	case slices.Contains([]string{".vscode", ".cursor", ".zed", ".codex", ".claude"}, filepath.Base(dir)):
-		workspace = filepath.Dir(dir)
-	case name == ".mcp.json", mentioned && !isUserSettings(dir, home):
-		workspace = dir
-	}
-	if workspace == filepath.Clean(home) {
-		return ""
-	}
-	return workspace
-}
-
-// isUserSettings reports whether dir is in a hidden folder of home, such as
-// .config.
-func isUserSettings(dir, home string) bool {
-	return home != "" && strings.HasPrefix(dir, filepath.Clean(home)+"/.")
 }

@@ -3,12 +3,16 @@ package config
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
+
+const disabledText = "disabled in the client's configuration"
+
+// envKeys are the names that clients have for an entry's variables.
+var envKeys = []string{"env", "envs", "environment"}
 
 // entry is one server as its client's file spells it.
 type entry struct {
@@ -22,6 +26,10 @@ type entry struct {
 	hasURL    bool
 	disabled  bool
 	extension bool
+	// isSplit is set if the program came in a list, so that a space is part of its name.
+	isSplit bool
+	// required names variables that the client would take from its own store.
+	required []string
 }
 
 func (d *decoder) entry(it item) entry {
@@ -35,16 +43,19 @@ func (d *decoder) entryFields(it item, e *entry) {
 		if isNull(f.node) {
 			continue
 		}
+		if slices.Contains(envKeys, f.key) {
+			d.entryVariables(f, e)
+		}
 		switch f.key {
-		case "command", "path":
-			if f.node.Kind == yaml.MappingNode { // Zed's older form
-				d.entryFields(f, e)
-			} else if f.key == "command" || it.key == "command" {
+		case "command", "cmd":
+			d.entryCommand(f, e)
+		case "path":
+			if it.key == "command" {
 				e.program = d.string(f)
 			}
 		case "args":
 			if f.node.Kind == yaml.SequenceNode {
-				e.args = each(f, d.string)
+				e.args = append(e.args, each(f, d.string)...)
 			} else {
 				d.failf(f.line, "args must be a list")
 			}
@@ -52,28 +63,46 @@ func (d *decoder) entryFields(it item, e *entry) {
 			e.cwd = d.string(f)
 		case "envFile":
 			e.envFile = d.string(f)
-		case "env":
-			if f.node.Kind == yaml.MappingNode {
-				e.env = d.entries(f)
-			} else {
-				d.failf(f.line, "env must be a map of names to values")
-			}
+		case "env_keys":
+			e.required = each(f, d.word)
 		case "env_vars":
 			e.passOn = each(f, d.passedOn)
 		case "type":
 			e.transport = d.string(f)
-		case "url", "serverUrl", "httpUrl":
+		case "url", "uri", "serverUrl", "httpUrl":
 			e.hasURL = true
 		case "disabled":
 			e.disabled = d.bool(f) || e.disabled
 		case "enabled":
 			e.disabled = !d.bool(f) || e.disabled
-		case "settings":
+		case "settings", "uses":
 			e.extension = true
 		case "source":
 			e.extension = e.extension || f.node.Value == "extension"
 		}
 	}
+}
+
+func (d *decoder) entryCommand(it item, e *entry) {
+	switch {
+	case it.node.Kind == yaml.MappingNode: // Zed's older form
+		d.entryFields(it, e)
+	case it.node.Kind == yaml.SequenceNode && len(it.node.Content) > 0: // OpenCode's
+		words := each(it, d.string)
+		e.program = words[0]
+		e.args = slices.Concat(words[1:], e.args)
+		e.isSplit = true
+	default:
+		e.program = d.string(it)
+	}
+}
+
+func (d *decoder) entryVariables(it item, e *entry) {
+	if it.node.Kind != yaml.MappingNode {
+		d.failf(it.line, "%s must be a map of names to values", it.key)
+		return
+	}
+	e.env = append(e.env, d.entries(it)...)
 }
 
 // passedOn reads an item of Codex's env_vars: a name, or a table that has one.
@@ -90,11 +119,11 @@ func (e entry) skipped() string {
 		strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.transport)))
 	switch {
 	case e.disabled:
-		return "disabled in the client's configuration"
+		return disabledText
 	case remote, e.hasURL && e.program == "":
 		return "remote: it does not run on this machine"
-	case e.extension && e.program == "":
-		return "an editor's extension launches it, and the file does not say how"
+	case e.program == "" && (e.extension || slices.Contains([]string{"builtin", "platform", "frontend", "inline_python"}, e.transport)):
+		return "the client or an editor's extension launches it, and the file does not say how"
 	}
 	return ""
 }
@@ -115,7 +144,10 @@ func (c clientFile) server(it item) Server {
 	x.environment(d, e)
 	x.leaveOwn = true
 	for _, word := range x.commandLine(d, it, e) {
-		s.Command = append(s.Command, x.expand(word))
+		s.Command = append(s.Command, x.expandWord(word)...)
+	}
+	if len(s.Command) == 0 && e.program != "" {
+		d.failf(it.line, "%s has an empty command", it.key)
 	}
 	if e.cwd != "" {
 		s.Cwd = x.pathOf(e.cwd)
@@ -125,15 +157,6 @@ func (c clientFile) server(it item) Server {
 	}
 	x.finish(&s)
 	return s
-}
-
-// expander resolves one entry as its client would.
-type expander struct {
-	clientFile
-	*resolver
-	// leaveOwn leaves ${NAME} as it is when only the entry's env sets NAME: a
-	// shell or the server itself is meant to expand it.
-	leaveOwn bool
 }
 
 func (x *expander) environment(d *decoder, e entry) {
@@ -152,6 +175,9 @@ func (x *expander) environment(d *decoder, e entry) {
 			x.vars[name] = value
 		}
 	}
+	for _, name := range e.required {
+		x.vars[name] = x.require(name)
+	}
 	for _, f := range e.env {
 		d.checkVariableName(f.line, f.key)
 		if isNull(f.node) {
@@ -168,7 +194,7 @@ func (x *expander) commandLine(d *decoder, it item, e entry) []string {
 	}
 	words := append([]string{e.program}, e.args...)
 	// Some clients take a whole command line for the program.
-	if len(e.args) == 0 && strings.Contains(e.program, " ") {
+	if len(e.args) == 0 && !e.isSplit && strings.Contains(e.program, " ") {
 		if _, err := os.Stat(x.pathOf(e.program)); err != nil {
 			it.key = "command"
 			words = d.words(it, e.program)
@@ -183,73 +209,4 @@ func (x *expander) commandLine(d *decoder, it item, e entry) []string {
 
 func (x *expander) pathOf(path string) string {
 	return absolute(cmp.Or(x.workspace, x.dir), x.expand(path))
-}
-
-func (x *expander) expand(s string) string {
-	s = x.tilde(s)
-	if !x.variables {
-		return s
-	}
-	return replaceVariables(s, x.value)
-}
-
-func (x *expander) value(v variable) string {
-	switch v.kind {
-	case "":
-		return x.plain(v)
-	case "env":
-		return x.fromEnvironment(v)
-	case "input":
-		return x.input(v)
-	}
-	x.problemf("only the editor knows %s; write its value into a copy of the file", v.text)
-	return v.text
-}
-
-func (x *expander) plain(v variable) string {
-	switch v.name {
-	case "/", "pathSeparator":
-		return "/"
-	case "userHome":
-		return x.require("HOME")
-	case "workspaceFolder", "workspaceRoot", "CLAUDE_PROJECT_DIR":
-		// A file of the user's serves whichever project is open.
-		return cmp.Or(x.workspace, "{root}")
-	case "workspaceFolderBasename":
-		return filepath.Base(cmp.Or(x.workspace, "project"))
-	case "PWD":
-		if x.workspace != "" {
-			return x.workspace
-		}
-	}
-	if _, own := x.vars[v.name]; own && x.leaveOwn && !v.hasDefault {
-		if _, set := x.lookup(v.name); !set {
-			return v.text
-		}
-	}
-	return x.fromEnvironment(v)
-}
-
-// input stands in for a prompt of VS Code's.
-func (x *expander) input(v variable) string {
-	name := "ROOTAUDIT_INPUT_" + strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
-			return r
-		}
-		return '_'
-	}, strings.ToUpper(v.name))
-	if value, ok := x.get(name); ok {
-		return value
-	}
-	if value, ok := x.inputs[v.name]; ok {
-		// A default may hold other variables, but no further prompt.
-		return replaceVariables(x.tilde(value), func(inner variable) string {
-			if inner.kind == "input" {
-				return inner.text
-			}
-			return x.value(inner)
-		})
-	}
-	x.problemf("the editor would ask for %s; export the answer as %s, and let it through with sudo --preserve-env=%[2]s", v.text, name)
-	return v.text
 }

@@ -16,7 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// parseClient reads JSON with comments and trailing commas, or TOML.
+// parseClient reads JSON with comments and trailing commas, TOML or YAML.
 func parseClient(path, text string) (*yaml.Node, error) {
 	switch ext := strings.ToLower(filepath.Ext(path)); {
 	case strings.TrimSpace(text) == "":
@@ -25,8 +25,21 @@ func parseClient(path, text string) (*yaml.Node, error) {
 		return nil, mistakef(path, 0, "this is one of rootaudit's own files; give it with --config")
 	case ext == ".toml", ext != ".json" && regexp.MustCompile(`(?m)^\s*\[mcp_servers\b`).MatchString(text):
 		return parseTOML(path, text)
+	case ext == ".yaml", ext == ".yml", ext != ".json" && regexp.MustCompile(`(?m)^(mcpServers|extensions):`).MatchString(text):
+		return parseClientYAML(path, text)
 	}
 	return parseJSON(path, text)
+}
+
+func parseClientYAML(path, text string) (*yaml.Node, error) {
+	doc, err := parseOneDocument(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if doc == nil {
+		return nil, mistakef(path, 0, "the file is empty")
+	}
+	return doc.Content[0], nil
 }
 
 func parseJSON(path, text string) (*yaml.Node, error) {

@@ -83,4 +83,6 @@ type Environment struct {
 	Lookup func(name string) (string, bool)
 	// Home is that of the user who called sudo.
 	Home string
+	// GiveAway, if it is set, makes a file of an unpacked bundle that user's.
+	GiveAway func(file string)
 }

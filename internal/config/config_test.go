@@ -66,13 +66,13 @@ func TestMistakesHaveALineAndACause(t *testing.T) {
 	}
 }
 
-const client = `{"servers": {
+const vsCodeFile = `{"servers": {
 	"a": {"command": "x", "args": ["${userHome}", "${env:SET}"], "envFile": "FILE"},
 	"b": {"command": "x", "args": ["${input:key}"]},
 	"c": {"type": "sse", "url": "https://host.invalid"}}}`
 
 func TestClient(t *testing.T) {
-	got, err := LoadClient(saved(t, "mcp.json", strings.Replace(client, "FILE", saved(t, ".env", "# note\nexport K=\"v w\"\r\n"), 1)), environment)
+	got, err := LoadClient(saved(t, "mcp.json", strings.Replace(vsCodeFile, "FILE", saved(t, ".env", "# note\nexport K=\"v w\"\r\n"), 1)), environment)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,7 +87,7 @@ func TestClient(t *testing.T) {
 
 func FuzzFiles(f *testing.F) {
 	for _, text := range []string{
-		settings, client, "[mcp_servers.a]\ncommand = 'x'\n", "format: 1\nsteps:\n  - &a {call: x, with: {k: [*a]}}\n", "\xff\xfe{\x00",
+		settings, vsCodeFile, "mcpServers:\n- {name: a, command: [x]}\n", "[mcp_servers.a]\ncommand = 'x'\n", "format: 1\nsteps:\n  - &a {call: x, with: {k: [*a]}}\n", "\xff\xfe{\x00",
 		"format: 1\naccepted: [{id: 0123456789, until: 2027-03-01}] # kept", "format: 1\naccepted:\n",
 	} {
 		f.Add(text)

@@ -45,6 +45,9 @@ func readBounded(path string) ([]byte, error) {
 }
 
 func decodeText(path string, data []byte) (string, error) {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
+		return "", mistakef(path, 0, "this is a zip archive; a bundle is given with --mcp-config, and its name ends in .mcpb")
+	}
 	if order, ok := utf16Order(data); ok {
 		var err error
 		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
@@ -88,6 +91,8 @@ func utf16Order(data []byte) (order unicode.Endianness, ok bool) {
 // line, or returns "".
 func pastedHint(line string) string {
 	switch {
+	case strings.HasPrefix(line, "```"):
+		return "this line is the fence of a Markdown code block; remove it and the closing one"
 	case strings.ContainsAny(line, "\u00a0\u202f"):
 		return "this line has a no-break space; use plain spaces"
 	case strings.ContainsAny(line, "\u200b\ufeff"):

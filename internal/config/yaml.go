@@ -21,6 +21,18 @@ const (
 // parseDocument parses one of rootaudit's own files and checks its format. It
 // returns the document, whose one child is a map.
 func parseDocument(path, text string) (*yaml.Node, error) {
+	doc, err := parseOneDocument(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if doc == nil {
+		return nil, mistakef(path, 0, "the file is empty; it must begin with format: %d", fileFormat)
+	}
+	return doc, checkFormat(path, doc.Content[0])
+}
+
+// parseOneDocument returns the only document of a YAML file, or nil if it has none.
+func parseOneDocument(path, text string) (*yaml.Node, error) {
 	if err := checkIndentation(path, text); err != nil {
 		return nil, err
 	}
@@ -29,7 +41,7 @@ func parseDocument(path, text string) (*yaml.Node, error) {
 	case err != nil:
 		return nil, syntaxMistake(path, text, err)
 	case len(docs) == 0:
-		return nil, mistakef(path, 0, "the file is empty; it must begin with format: %d", fileFormat)
+		return nil, nil
 	case len(docs) > 1:
 		return nil, mistakef(path, docs[1].Line, "a second document begins here; remove the --- and join the two")
 	}
@@ -37,7 +49,7 @@ func parseDocument(path, text string) (*yaml.Node, error) {
 	if budget := maxNodes; !fits(top, &budget, maxDepth) {
 		return nil, mistakef(path, 0, "nested too deeply, or its aliases expand too far")
 	}
-	return docs[0], checkFormat(path, top)
+	return docs[0], nil
 }
 
 // parseYAML returns the documents that are not empty.
@@ -88,7 +100,8 @@ func checkFormat(path string, top *yaml.Node) error {
 	}
 	n := child(top, "format")
 	if n == nil {
-		if len(serverTables(top)) > 0 && top.Style == yaml.FlowStyle {
+		// Our own file has the key servers too, but is seldom written as JSON.
+		if len(serverTables(path, top)) > 0 && (top.Style == yaml.FlowStyle || child(top, "servers") == nil) {
 			return mistakef(path, top.Line, "this is a client's configuration; give it with --mcp-config")
 		}
 		return mistakef(path, top.Line, "the key format is missing; begin the file with format: %d", fileFormat)

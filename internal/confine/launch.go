@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/tempdir"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -69,7 +70,7 @@ func (l *Launch) Exec() error {
 	if err != nil {
 		return err
 	}
-	temp, err := privateTemp()
+	temp, err := tempdir.New()
 	if err != nil {
 		return fmt.Errorf("make a private temp folder: %w", err)
 	}

@@ -1,4 +1,5 @@
-package confine
+// Package tempdir makes temporary folders that do not outlive the process.
+package tempdir
 
 import (
 	"errors"
@@ -47,9 +48,9 @@ func sweeper(name, dir string, owner *os.File) *exec.Cmd {
 	}
 }
 
-// privateTemp makes a folder that is removed when this process ends, whatever
+// New makes a private folder that is removed when this process ends, whatever
 // it has become by then and however it ends.
-func privateTemp() (string, error) {
+func New() (string, error) {
 	fd, err := unix.PidfdOpen(os.Getpid(), 0)
 	if err != nil {
 		return "", err
