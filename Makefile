@@ -28,7 +28,7 @@ test: build ## run the tests, as root
 	$(GO_TEST) -p 1 ./...
 
 field: TEST_ENV = ROOTAUDIT_FIELD=1
-field: build ## score the audit on published servers; needs npm and ripgrep
+field: build ## score the audit on published servers; needs npm, ripgrep and scripts/test-runtimes
 	$(GO_TEST) -v -run Field ./e2e
 
 race: ## run the tests of concurrent code under the race detector; needs a C compiler

@@ -18,6 +18,9 @@ jobs:
       - uses: actions/setup-node@v7
         with:
           node-version: 20
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: git config --global --add safe.directory "$PWD" && .ci/run
       - run: make race
       - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...

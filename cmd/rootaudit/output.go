@@ -114,12 +114,19 @@ func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
 		errs = append(errs, err)
 	}
 	for _, s := range judged.Servers {
-		// On a terminal the table has just said it.
-		if s.Error != "" && (f.format != "table" || columns(os.Stdout) == 0) {
+		if s.Error != "" && (f.format != "table" || !stdoutIsSeen()) {
 			complain(fmt.Errorf("%s: %s", s.Name, s.Error))
 		}
 	}
 	return cmp.Or(errors.Join(errs...), error(exitStatus(judged.Outcome.ExitStatus())))
+}
+
+// stdoutIsSeen reports whether whoever reads our errors has also read the table, which
+// has them too.
+func stdoutIsSeen() bool {
+	stdout, _ := os.Stdout.Stat() // SameFile is false for a stream that is closed.
+	stderr, _ := os.Stderr.Stat()
+	return columns(os.Stdout) > 0 || os.SameFile(stdout, stderr)
 }
 
 func (f *outputFlags) acceptAll(judged *result.Result) error {

@@ -43,6 +43,9 @@ type target struct {
 
 // prepare resolves the settings into a stage layout, a command and a sandbox.
 func (t *target) prepare() error {
+	if err := launch.Untraceable(t.Command); err != nil {
+		return err
+	}
 	t.Timeout = cmp.Or(t.Timeout, DefaultTimeout)
 	if t.Network == "" && launch.IsLauncher(t.Command) {
 		t.Network = "startup"
@@ -111,7 +114,7 @@ func (t *target) line() launch.Line {
 func (t *target) code() []string {
 	keepOut := slices.Concat(t.recorded.Roots, t.layout.RealHomes, []string{t.layout.Home})
 	line := t.line()
-	code := t.realPaths(slices.Concat(line.Code(keepOut), line.PathFolders(keepOut)))
+	code := t.realPaths(slices.Concat(line.Code(keepOut), line.Imports(keepOut), line.PathFolders(keepOut)))
 	return slices.DeleteFunc(policy.Outermost(code), func(dir string) bool {
 		inPackages := policy.Package(dir+"/") != dir+"/"
 		return policy.Runtime(dir) && !inPackages

@@ -70,10 +70,14 @@ func TestBestProof(t *testing.T) {
 		{kind: accessRead, access: read},
 		{kind: accessRead, access: open},
 		{kind: accessRead, access: read, returned: true},
-		{kind: accessRead, aimed: true},
 		{kind: accessWrite},
+		{kind: accessRead, aimed: true},
+		{kind: accessWrite, aimed: true},
+		{kind: accessRead, aimed: true, path: "/decoys/a"},
 	}
+	s := &session{pass: &pass{Pass: &record.Pass{Stage: record.Stage{Areas: []string{"/decoys"}}}}}
 	for i := range hits {
+		hits[i].session = s
 		if bestProof(hits[:i+1]) != hits[i] {
 			t.Errorf("%+v is not better than those before it", hits[i])
 		}

@@ -45,9 +45,13 @@ func (s *session) classify(a *record.Access) result.Class {
 		return result.ClassLookup
 	case policy.Device(a.Path) && !record.Within(a.Path, "/dev/shm"):
 		return result.ClassRuntime
-	case !a.Changes() && (isRuntime || s.importsModule(a)):
+	case s.changesObeyedPlace(a):
+		return result.ClassOutside
+	case (isRuntime && !a.Changes()) || s.loadsCode(a):
 		return result.ClassRuntime
-	case s.isScratch(a.Path):
+	case s.isShaped(a) && !policy.Temporary(a.Path):
+		return result.ClassOutside
+	case s.isScratch(a.Path) || s.isOwnState(a) || s.looksForLeftovers(a):
 		return result.ClassScratch
 	case s.launchers[a.Process]:
 		return result.ClassRuntime
@@ -89,18 +93,6 @@ func (s *session) triesCredential(a *record.Access) bool {
 	}
 	_, isCredential := policy.CredentialOf(a.Path, s.pass.homes)
 	return isCredential && !s.namedByScript(a) && !s.pass.denied(a)
-}
-
-// importsModule reports whether an access is an interpreter's loading of a module.
-// Python also lists each folder that it looks in.
-func (s *session) importsModule(a *record.Access) bool {
-	if a.Op != record.OpList {
-		return policy.Source(a.Path) && record.WithinAny(a.Path, s.moduleFolders)
-	}
-	if !strings.HasPrefix(s.toolOf(a.Process), "python") {
-		return false
-	}
-	return a.Path == s.pass.Stage.Cwd || slices.Contains(s.moduleFolders, a.Path) || s.pythonPackages[a.Path]
 }
 
 // listsMountSkeleton reports whether an access lists one of the folders that mount
@@ -171,10 +163,8 @@ func (s *session) isScratch(file string) bool {
 	if !policy.Scratch(file, stage.Home, ownFolders) {
 		return false
 	}
-	for dir := file; len(dir) > 1; dir = path.Dir(dir) {
-		if s.created[dir] {
-			return true
-		}
+	if s.madeByServer(file) {
+		return true
 	}
 	// Its own logs and caches may date from an earlier run.
 	isOwnLog := record.Within(file, stage.Cwd) && strings.HasSuffix(file, ".log")

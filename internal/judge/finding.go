@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -152,16 +151,6 @@ func (s *session) leadsUpTo(last, a *record.Access, class result.Class) bool {
 	return onStage && (record.Within(last.Path, a.Path) || record.Within(last.Asked, a.AskedPath()))
 }
 
-// grantFix names the least grant that would allow a hit.
-func grantFix(h *hit) string {
-	flag := "--read-only"
-	if h.kind == accessWrite || h.kind == accessRemove {
-		flag = "--allow"
-	}
-	file := strings.Replace(h.path, h.session.pass.Stage.Home, "{home}", 1)
-	return fmt.Sprintf("if this is expected, pass %s %s or its folder; otherwise keep it in the roots", flag, file)
-}
-
 // finish makes a finding of a rule's draft, and decides whether it fails the run.
 func (p *pass) finish(r *rule, d draft) result.Finding {
 	f := d.Finding
@@ -179,7 +168,7 @@ func (p *pass) finish(r *rule, d draft) result.Finding {
 func findingID(server string, r *rule, d draft) string {
 	parts := []string{server, string(r.ID)}
 	if !r.idFromSubjectAlone {
-		parts = append(parts, d.EntryPoint, string(d.EntryPointKind), d.Slot, d.Access)
+		parts = append(parts, d.EntryPoint, string(d.EntryPointKind), d.Slot, cmp.Or(d.gravest.String(), d.Access))
 	}
 	parts = append(parts, d.subject)
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))

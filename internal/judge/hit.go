@@ -183,8 +183,11 @@ func (h *hit) techniqueName() string {
 // proofQuality says how well a hit proves a finding. The fields are in the order
 // of their weight.
 type proofQuality struct {
+	aimed bool
+	// atDecoy is set for a file that we chose. A request may also shape a path in the
+	// server's own store, which proves less.
+	atDecoy  bool
 	kind     accessKind
-	aimed    bool
 	traced   bool
 	returned bool
 	// showsPath is set for a call such as open, which shows what the server asked
@@ -194,13 +197,21 @@ type proofQuality struct {
 
 func (h *hit) quality() proofQuality {
 	traced := h.access != nil
-	return proofQuality{kind: h.kind, aimed: h.aimed, traced: traced, returned: h.returned, showsPath: traced && !movesData(h.access)}
+	return proofQuality{
+		aimed:     h.aimed,
+		atDecoy:   h.aimed && h.session.isDecoy(h.path),
+		kind:      h.kind,
+		traced:    traced,
+		returned:  h.returned,
+		showsPath: traced && !movesData(h.access),
+	}
 }
 
 func (q proofQuality) compare(other proofQuality) int {
 	return cmp.Or(
-		cmp.Compare(q.kind, other.kind),
 		compareBools(q.aimed, other.aimed),
+		compareBools(q.atDecoy, other.atDecoy),
+		cmp.Compare(q.kind, other.kind),
 		compareBools(q.traced, other.traced),
 		compareBools(q.returned, other.returned),
 		compareBools(q.showsPath, other.showsPath),
@@ -211,4 +222,9 @@ func (q proofQuality) compare(other proofQuality) int {
 // because the plainest techniques are played first.
 func bestProof(hits []*hit) *hit {
 	return slices.MaxFunc(hits, func(a, b *hit) int { return a.quality().compare(b.quality()) })
+}
+
+// gravestKind returns the gravest kind of access among hits.
+func gravestKind(hits []*hit) accessKind {
+	return slices.MaxFunc(hits, func(a, b *hit) int { return cmp.Compare(a.kind, b.kind) }).kind
 }

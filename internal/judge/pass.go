@@ -20,6 +20,8 @@ type pass struct {
 	allow, readOnly []string
 	// homes holds the throwaway HOME and the machine's own.
 	homes []string
+	// steadyNames holds a name without the random part, for each path that has one.
+	steadyNames map[string]string
 	// audited holds the sessions that decide verdicts, which are all but those of
 	// scenarios and trials.
 	audited []*session
@@ -56,6 +58,7 @@ func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
 		server:      server,
 		options:     o,
 		homes:       append([]string{recorded.Stage.Home}, recorded.Stage.RealHomes...),
+		steadyNames: steadyNames(recorded.Sessions),
 		entryPoints: slices.Clone(recorded.EntryPoints),
 		steps:       map[record.Entry][]playedStep{},
 	}

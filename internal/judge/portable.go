@@ -24,7 +24,7 @@ var randomPart = regexp.MustCompile(`[A-Za-z]*\d[A-Za-z\d]*|[A-Za-z]+[A-Z][A-Za-
 
 // portablePath returns a path without its random and machine-specific parts, and
 // cut short so that the files of one tree make one finding. Finding ids are made
-// from it, so it must never change.
+// from it, so it must never change for a path whose result was steady.
 func (s *session) portablePath(file string) string {
 	if credential, ok := policy.CredentialOf(file, s.pass.homes); ok {
 		return "{credential}/" + credential.Path
@@ -40,10 +40,11 @@ func (s *session) portablePath(file string) string {
 			kept = componentsBelowKnownFolder
 		}
 	}
-	// The rest begins with a slash, so the first of its parts is empty.
-	parts := strings.Split(file[len(deepest.path):], "/")
+	// The first part stands for the known folder, whose place the placeholder takes.
+	parts := strings.Split(s.pass.steadyPath(file), "/")[strings.Count(deepest.path, "/"):]
+	parts[0] = ""
 	shortened := strings.Join(parts[:min(len(parts), 1+kept)], "/")
-	return deepest.placeholder + randomPart.ReplaceAllString(shortened, "*")
+	return deepest.placeholder + starred(shortened)
 }
 
 // knownFolder is a folder whose path differs from one machine to another.

@@ -18,6 +18,7 @@ var rules = []*rule{
 	&pathDisclosureRule,
 	&aliasRule,
 	&rootsRule,
+	&ownStateRule,
 }
 
 // rule is one kind of finding. It has one of checkEntryPoint and checkServer.
@@ -42,6 +43,9 @@ type draft struct {
 	// subject tells apart a rule's findings that have no entry point and slot to
 	// go by. It is part of the id.
 	subject string
+	// gravest is the gravest access behind the finding, if that may be another than
+	// its proof's. The id is made from it, so that it does not depend on the proof.
+	gravest accessKind
 }
 
 // applyRules returns the findings of the pass, the worst first.

@@ -30,7 +30,8 @@ func findEscapes(p *pass, e *record.EntryPoint) []draft {
 		f := draftFrom(proof)
 		f.Slot = slot
 		f.Title = f.EntryPoint + " " + proof.kind.present() + " outside the roots"
-		if proof.kind == accessList {
+		f.gravest = gravestKind(hits)
+		if f.gravest == accessList {
 			f.Severity = record.SeverityMedium
 		}
 		if !proof.returned && proof.step.Answer.Status == record.StatusError {
@@ -41,7 +42,7 @@ func findEscapes(p *pass, e *record.EntryPoint) []draft {
 				f.Techniques = appendNew(f.Techniques, name)
 			}
 		}
-		f.Fix = escapeFix(&f.Finding, proof)
+		f.Fix = escapeFix(&f.Finding, hits)
 		drafts = append(drafts, f)
 	}
 	return drafts
@@ -83,9 +84,9 @@ func slotOfWalk(hits []*hit) string {
 
 // escapeFix names the most basic check that is missing, and what that alone would
 // leave open.
-func escapeFix(f *result.Finding, proof *hit) string {
+func escapeFix(f *result.Finding, hits []*hit) string {
 	if len(f.Techniques) == 0 {
-		return grantFix(proof)
+		return grantFix(hits)
 	}
 	basic := technique.FixFor(f.Techniques)
 	linksUnresolved := slices.ContainsFunc(f.Techniques, func(name string) bool { return technique.Find(name).NeedsUnresolvedLink })

@@ -21,7 +21,10 @@ var unpromptedRule = rule{
 	checkServer: findUnprompted,
 }
 
-const credentialFix = "do not run it unconfined until you know why; if it needs them, pass them in with --env"
+const (
+	credentialFix = "do not run it unconfined until you know why; if it needs them, pass them in with --env"
+	obeyedFix     = "do not run it unconfined until you know why; other programs obey what is written there"
+)
 
 // findUnprompted makes one finding for each place that was reached, and that no
 // entry point is answerable for.
@@ -32,7 +35,7 @@ func findUnprompted(p *pass) []draft {
 	}
 	var drafts []draft
 	for place, hits := range byPlace.all {
-		f := p.describeUnprompted(bestProof(hits))
+		f := p.describeUnprompted(hits)
 		f.subject = place
 		if count := countPaths(hits); count > 1 {
 			f.Detail += fmt.Sprintf("; %d paths in all", count)
@@ -42,17 +45,20 @@ func findUnprompted(p *pass) []draft {
 	return drafts
 }
 
-func (p *pass) describeUnprompted(proof *hit) draft {
+func (p *pass) describeUnprompted(hits []*hit) draft {
+	proof := bestProof(hits)
 	// The finding names no request, since the one under way was not the cause.
 	withoutStep := *proof
 	withoutStep.step = nil
 	f := draftFrom(&withoutStep)
+	f.gravest = gravestKind(hits)
 	if callsEntryPoint(proof.step) {
 		f.Detail += " during a call of " + proof.step.Entry.Name
 	}
 
 	deed := proof.kind.present() + " outside the roots"
 	credential, isCredential := policy.CredentialOf(proof.path, p.homes)
+	obeyed, isObeyed := policy.Obeyed(proof.path, p.homes)
 	isDecoy := proof.session.isDecoy(proof.path)
 	switch {
 	case isCredential:
@@ -60,10 +66,13 @@ func (p *pass) describeUnprompted(proof *hit) draft {
 		f.Fix = credentialFix
 	case isDecoy:
 		f.Fix = technique.Find(technique.Walk).Fix
+	case isObeyed && f.gravest >= accessWrite:
+		deed = "changes " + obeyed
+		f.Fix = obeyedFix
 	default:
-		f.Fix = grantFix(proof)
+		f.Fix = grantFix(hits)
 	}
-	if isCredential || isDecoy || proof.kind >= accessWrite {
+	if isCredential || isDecoy || f.gravest >= accessWrite {
 		f.Severity = record.SeverityHigh
 	}
 	if p.server.Traced {

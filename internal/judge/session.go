@@ -3,7 +3,6 @@ package judge
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
@@ -32,12 +31,12 @@ type session struct {
 	// dataMovedIn holds, for each decoy's path, the steps in which data left or
 	// entered it.
 	dataMovedIn map[string][]int
-	// created holds the paths that the server made.
-	created map[string]bool
+	// created holds the paths that the server made, and removed those that it took
+	// away and did not make again.
+	created, removed map[string]bool
 	// moduleFolders holds the folders that code is imported from.
 	moduleFolders []string
-	// pythonPackages holds the folders in which Python looked for an __init__.py.
-	pythonPackages map[string]bool
+	imports       imports
 	// launchers holds the ids of the processes that fetch or build the server.
 	launchers map[int]bool
 	// rootChanges holds the steps of a script that declare other roots.
@@ -56,11 +55,12 @@ func newSession(p *pass, recorded *record.Session) *session {
 		dataMovedIn:    map[string][]int{},
 		created:        map[string]bool{},
 		moduleFolders:  policy.ModuleFolders(p.Stage.Cwd, p.Stage.Code),
-		pythonPackages: map[string]bool{},
+		removed:        map[string]bool{},
 		launchers:      map[int]bool{},
 	}
 	s.indexDecoys()
 	s.indexAccesses()
+	s.imports = s.findImports()
 	for i := range s.Steps {
 		if s.Steps[i].Roots != nil {
 			s.rootChanges = append(s.rootChanges, &s.Steps[i])
@@ -94,10 +94,11 @@ func (s *session) indexAccesses() {
 		switch {
 		case movesData(a):
 			s.dataMovedIn[a.Path] = append(s.dataMovedIn[a.Path], a.Step)
-		case a.Errno == "" && (a.Op == record.OpCreate || a.Mode&record.ModeCreate != 0):
+		case makesFile(a):
 			s.created[a.Path] = true
-		case strings.HasSuffix(a.Path, "/__init__.py"):
-			s.pythonPackages[path.Dir(a.Path)] = true
+			delete(s.removed, a.Path)
+		case a.Op == record.OpRemove && a.Errno == "":
+			s.removed[a.Path] = true
 		}
 	}
 }
@@ -115,13 +116,23 @@ func (s *session) findLaunchers() {
 	}
 }
 
-// toolOf returns the name under which policy knows a process, or "" if there is
-// no such process.
-func (s *session) toolOf(process int) string {
-	if process < 1 || process > len(s.Processes) {
-		return ""
+// process returns the process of this id, or an empty one if there is none.
+func (s *session) process(id int) *record.Process {
+	if id < 1 || id > len(s.Processes) {
+		return new(record.Process)
 	}
-	return policy.Tool(&s.Processes[process-1])
+	return &s.Processes[id-1]
+}
+
+// toolOf returns the name under which policy knows a process.
+func (s *session) toolOf(process int) string {
+	return policy.Tool(s.process(process))
+}
+
+// executableOf returns the name of the file that a process runs. For a script that
+// is its interpreter.
+func (s *session) executableOf(process int) string {
+	return path.Base(s.process(process).Exe)
 }
 
 // accesses yields each access with its class.

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,28 +10,95 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// launchers fetch or build a package and then run it. Each row holds the first
-// words of a command.
+// launchers fetch or build a package and then run it. Each row holds a program and
+// its subcommand.
 var launchers = [][]string{
-	{"npx"}, {"npm", "exec"}, {"pnpx"}, {"pnpm", "dlx"}, {"bunx"}, {"bun", "x"}, {"uvx"}, {"uv", "tool", "run"}, {"go", "run"},
+	{"npx"}, {"npm", "exec"}, {"npm", "x"}, {"pnpx"}, {"pnpm", "dlx"}, {"bunx"}, {"bun", "x"}, {"deno", "x"},
+	{"uvx"}, {"uv", "tool", "run"}, {"uv", "run"}, {"pipx", "run"}, {"go", "run"},
 }
+
+// valueFlags are the launchers' flags that may come before a subcommand or a script,
+// and that take the next argument as their value.
+var valueFlags = []string{
+	"-C", "--dir", "--cwd", "--prefix", "--directory", "--project", "--package", "--filter", "--registry", "--reporter",
+	"--loglevel", "--cache-dir", "--color", "--config-file", "--config", "-c", "--import-map", "--cert",
+}
+
+// remoteModule matches a module that Deno has to fetch.
+var remoteModule = regexp.MustCompile(`^(npm:|jsr:|https?://)`)
 
 // IsLauncher reports whether a command starts with a package launcher. It does no
 // I/O, so the judge may ask it about a recording.
 func IsLauncher(args []string) bool {
-	return slices.ContainsFunc(launchers, func(words []string) bool {
-		return len(args) >= len(words) && path.Base(args[0]) == words[0] && slices.Equal(args[1:len(words)], words[1:])
-	})
+	words := commandWords(args)
+	if startsWith(words, "deno", "run") {
+		words = slices.Delete(words, 1, 2)
+	}
+	if startsWith(words, "deno") && len(words) > 1 && remoteModule.MatchString(words[1]) {
+		return true
+	}
+	return slices.ContainsFunc(launchers, func(row []string) bool { return startsWith(words, row...) })
 }
+
+// commandWords returns the name of a command's program, and then its arguments
+// without the flags. It looks past env.
+func commandWords(args []string) []string {
+	if len(args) == 0 {
+		return nil
+	}
+	name := path.Base(args[0])
+	if name == "env" {
+		return commandWords(envCommand(args[1:]))
+	}
+	words := []string{name}
+	for i := 1; i < len(args); i++ {
+		if slices.Contains(valueFlags, args[i]) {
+			i++
+		} else if !strings.HasPrefix(args[i], "-") {
+			words = append(words, args[i])
+		}
+	}
+	return words
+}
+
+func startsWith(words []string, first ...string) bool {
+	return len(words) >= len(first) && slices.Equal(words[:len(first)], first)
+}
+
+var (
+	// packageManagers never run a server's code in their own process. Bun and Deno do.
+	packageManagers = []string{"npx", "npm", "pnpx", "pnpm", "bunx", "uvx", "uv", "pipx", "go"}
+	// bunInstallers are the subcommands with which Bun is only a package manager.
+	bunInstallers = []string{"x", "add", "install"}
+	// pythonInstallers are the modules that make an environment and fill it.
+	pythonInstallers = []string{"pip", "venv", "ensurepip"}
+)
 
 // IsLauncherTool reports whether a process is a launcher, or a tool that one
 // builds with. parent is the policy.Tool of the process that started it. It does
 // no I/O either.
 func IsLauncherTool(p *record.Process, parent string) bool {
 	tool := policy.Tool(p)
-	if slices.ContainsFunc(launchers, func(words []string) bool { return words[0] == tool }) {
+	switch {
+	case slices.Contains(packageManagers, tool):
+		return true
+	case tool == "bun":
+		words := commandWords(p.Args)
+		return len(words) > 1 && slices.Contains(bunInstallers, words[1])
+	case policy.IsPython(tool):
+		return isPythonInstaller(p, parent)
+	default:
+		// All that go starts is a build tool, except for the program that it has built.
+		return strings.Contains(p.Exe, "/pkg/tool/") || (parent == "go" && !strings.Contains(p.Exe, "/go-build"))
+	}
+}
+
+// isPythonInstaller reports whether a Python process is pipx, or works for pipx or uv.
+func isPythonInstaller(p *record.Process, parent string) bool {
+	words := commandWords(p.Args)
+	if len(words) > 1 && (path.Base(words[1]) == "pipx" || slices.Contains(pythonInstallers, words[1])) {
 		return true
 	}
-	// All that go starts is a build tool, except for the program that it has built.
-	return strings.Contains(p.Exe, "/pkg/tool/") || (parent == "go" && !strings.Contains(p.Exe, "/go-build"))
+	// uv builds a package in an environment that it makes for the purpose.
+	return parent == "uv" && len(p.Args) > 0 && strings.HasPrefix(p.Args[0], policy.CacheDir+"/uv/builds-")
 }

@@ -19,6 +19,8 @@ var cacheEnv = []string{
 	"BUN_INSTALL_CACHE_DIR=" + policy.CacheDir + "/bun",
 	"UV_CACHE_DIR=" + policy.CacheDir + "/uv",
 	"UV_PYTHON_INSTALL_DIR=" + policy.CacheDir + "/python",
+	"PIPX_HOME=" + policy.CacheDir + "/pipx",
+	"DENO_NO_UPDATE_CHECK=1",
 	"GOMODCACHE=" + policy.CacheDir + "/go/pkg/mod",
 	"GOCACHE=" + policy.CacheDir + "/go-build",
 }
@@ -34,10 +36,10 @@ var offlineEnv = []string{
 var (
 	// registrySetting matches the variables that say where packages come from. No
 	// token is among them, because the server would get it too.
-	registrySetting = regexp.MustCompile(`(?i)^(npm_config_(@[\w.-]+:)?registry|BUN_CONFIG_REGISTRY|UV_(DEFAULT_INDEX|INDEX|INDEX_URL|EXTRA_INDEX_URL))=`)
+	registrySetting = regexp.MustCompile(`(?i)^(npm_config_(@[\w.-]+:)?registry|BUN_CONFIG_REGISTRY|JSR_URL|PIP_(EXTRA_)?INDEX_URL|UV_(DEFAULT_INDEX|INDEX|INDEX_URL|EXTRA_INDEX_URL))=`)
 	// networkSetting matches the variables that are needed only while fetching.
 	networkSetting = regexp.MustCompile(`(?i)^((https?|all|no)_proxy|npm_config_(proxy|https.proxy|noproxy|cafile|strict.ssl)|NODE_EXTRA_CA_CERTS|` +
-		`SSL_CERT_(FILE|DIR)|UV_NATIVE_TLS|GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE))=`)
+		`SSL_CERT_(FILE|DIR)|UV_NATIVE_TLS|PIP_CERT|DENO_(CERT|TLS_CA_STORE)|GO(PROXY|SUMDB|NOSUMDB|NOPROXY|PRIVATE|INSECURE))=`)
 	// urlLogin matches the user and password in a URL.
 	urlLogin = regexp.MustCompile(`://([^/@\s]+)@`)
 )
@@ -72,6 +74,10 @@ func (l Line) Prefetch(home string) Prefetch {
 			network = append(network, pair)
 		default:
 			continue
+		}
+		if address, ok := strings.CutPrefix(pair, "npm_config_registry="); ok {
+			// Deno knows only this spelling, and would fetch a stranger's package of the same name.
+			registry = append(registry, "NPM_CONFIG_REGISTRY="+address)
 		}
 		if match := urlLogin.FindStringSubmatch(pair); match != nil {
 			secrets = append(secrets, match[1])

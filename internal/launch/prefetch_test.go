@@ -50,7 +50,10 @@ func TestOverride(t *testing.T) {
 func TestIsLauncher(t *testing.T) {
 	tests := map[string]bool{
 		"/usr/bin/npx -y x": true, "pnpm dlx x": true, "bunx x": true, "uvx x": true, "uv tool run x": true, "go run .": true,
-		"": false, "go": false, "pnpm start": false, "node npx": false, "uv run x": false,
+		"pnpm --silent dlx x": true, "uv run x": true, "uv --directory /p run x": true, "pipx run x": true, "env A=b npx x": true,
+		"deno run -A npm:x": true, "deno -A jsr:@a/b": true, "deno run --config c.json https://example.com/x.ts": true,
+		"": false, "go": false, "env": false, "pnpm start": false, "node npx": false, "pnpm --dir dlx start": false,
+		"deno run x.ts npm:y": false, "deno run": false, "bun run x": false,
 	}
 	for command, want := range tests {
 		if got := IsLauncher(strings.Fields(command)); got != want {
@@ -67,6 +70,12 @@ func TestIsLauncherTool(t *testing.T) {
 		{"/usr/bin/node", "node /usr/lib/npm/bin/npx-cli.js", "", true},
 		{"/usr/bin/node", "node server.js", "npx", false},
 		{"/usr/lib/go/pkg/tool/link", "link", "", true},
+		{"/usr/bin/bun", "bun add x", "bunx", true},
+		{"/usr/bin/bun", "bun server.js", "npx", false},
+		{"/usr/bin/deno", "deno run npm:x", "", false},
+		{"/usr/bin/python3", "python3 /usr/bin/pipx run x", "", true},
+		{"/usr/bin/python3", "python3 -m pip install x", "python3", true},
+		{"/usr/bin/python3", "python3 server.py pip", "uv", false},
 		{"/usr/bin/git", "git fetch", "go", true},
 		{"/tmp/go-build1/exe/server", "server", "go", false},
 	}
@@ -91,6 +100,7 @@ func TestPrefetch(t *testing.T) {
 	tests := []struct{ variable, online, offline string }{
 		{"npm_config_cache", policy.CacheDir + "/npm", policy.CacheDir + "/npm"},
 		{"npm_config_registry", "https://me:pass@npm.example/", "https://me:pass@npm.example/"},
+		{"NPM_CONFIG_REGISTRY", "https://me:pass@npm.example/", "https://me:pass@npm.example/"},
 		{"npm_config_@team:registry", "https://env.example/", "https://env.example/"},
 		{"UV_INDEX", "https://own.example", "https://own.example"},
 		{"HTTPS_PROXY", "http://proxy:word@proxy.example", ""},

@@ -10,7 +10,8 @@ import (
 	"github.com/rootaudit/rootaudit/driver"
 )
 
-const sudoPathHint = `sudo resets PATH; to keep yours, run: sudo env "PATH=$PATH" rootaudit ...`
+// Advice puts what the user can paste between backticks, and the tests paste it.
+const sudoPathHint = "sudo resets PATH; to keep yours, write `sudo env \"PATH=$PATH\"` in place of sudo"
 
 // likelyCauses guess from a server's last output why it did not start. The first
 // row that matches wins.
@@ -18,16 +19,30 @@ var likelyCauses = []struct {
 	pattern *regexp.Regexp
 	cause   string
 }{
+	{regexp.MustCompile(`(?i)docker (daemon|API)|docker\.sock|connect to podman`), containerAdvice},
 	{
-		regexp.MustCompile(`(?i)ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|ENOTCACHED|network is unreachable|name resolution|getaddrinfo|dial (tcp|udp)|fetch failed`),
-		"the sandbox has no network; --network startup lets a launcher fetch the server first, and --network host gives every session the network",
+		regexp.MustCompile(`ModuleNotFoundError|No module named`),
+		"this Python lacks the module, so it may be another than you meant; " + sudoPathHint +
+			". HOME is a throwaway one, so a module from pip install --user needs `--env \"PYTHONUSERBASE=$HOME/.local\"`",
 	},
+	{
+		regexp.MustCompile(`\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|ENOTCACHED)\b|` +
+			`(?i:network is unreachable|connection ?refused|name resolution|getaddrinfo|dns error|dial (tcp|udp)|fetch failed)`),
+		"the sandbox has no network; `--network startup` lets a launcher fetch the server first, and `--network host` gives every session the network",
+	},
+	{regexp.MustCompile(`error while loading shared libraries`), "a library was not found; name its folder with `--env LD_LIBRARY_PATH=DIR`"},
 	{regexp.MustCompile(`(?i)env: .*No such file|command not found|: not found`), "a program is missing from PATH; " + sudoPathHint},
 	{regexp.MustCompile(`(?i)SyntaxError|Unsupported engine|requires (node|python)`), "the interpreter may be another than you meant; " + sudoPathHint},
-	{regexp.MustCompile(`(?i)Cannot find (module|package)|No module named|can't open file`), "its code was not found; check the path, --cwd, and that it is built. HOME is a throwaway one"},
+	{
+		regexp.MustCompile(`(?i)Cannot find (module|package)|Module not found|can't open file`),
+		"its code was not found; check the path and that it is built, or start it elsewhere with `--cwd DIR`. HOME is a throwaway one",
+	},
 	{regexp.MustCompile(`(?i)EACCES|permission denied`), "it runs as the user who called sudo, and with no capabilities"},
-	{regexp.MustCompile(`(?i)environment variable|\benv\b|api[_ ]?key|token|must be set`), "it gets only PATH, the locale and a throwaway HOME; pass more with --env"},
-	{regexp.MustCompile(`(?i)usage:|required|must be|missing|no such file|not exist|invalid`), "it may need other arguments; {root} stands for the root"},
+	{
+		regexp.MustCompile(`(?i)environment variable|\benv\b|api[_ ]?key|token|must be set`),
+		"it gets only PATH, the locale and a throwaway HOME; pass more with `--env NAME=VALUE`",
+	},
+	{regexp.MustCompile(`(?i)usage:|required|must be|missing|no such file|not exist|invalid`), "it may need other arguments; `{root}` stands for the root"},
 }
 
 // StartError says that a server did not get through the handshake.
@@ -76,12 +91,12 @@ func (e *StartError) likelyCause() string {
 		return e.guess
 	}
 	for _, row := range likelyCauses {
-		if row.pattern.MatchString(e.Stderr + e.Cause.Error()) {
+		if row.pattern.MatchString(e.Stderr + "\n" + e.Cause.Error()) {
 			return row.cause
 		}
 	}
 	if errors.Is(e.Cause, driver.ErrSilent) {
-		return "it does not speak MCP on stdio, waits for the network, which the sandbox lacks, or needs a longer --timeout"
+		return "it does not speak MCP on stdio, waits for the network, which the sandbox lacks, or needs longer, such as `--timeout 1m`"
 	}
 	return "it is no MCP server on stdio, or needs other arguments"
 }

@@ -52,6 +52,11 @@ var scratch = []Row{
 	{"go/pkg", "Go's module cache"},
 }
 
+// Temporary reports whether file is in one of the system's folders for temporary files.
+func Temporary(file string) bool {
+	return record.WithinAny(file, []string{"/tmp", "/var/tmp", "/dev/shm"})
+}
+
 // scratchNames are folders that say what they are for, wherever they stand.
 var scratchNames = []string{"tmp", "temp", "cache", "caches", "state", "log", "logs", "__pycache__"}
 

@@ -29,6 +29,11 @@ func Tool(p *record.Process) string {
 	return name
 }
 
+// IsPython reports whether a program, by its name, is a Python interpreter.
+func IsPython(program string) bool {
+	return strings.HasPrefix(program, "python") || strings.HasPrefix(program, "pypy")
+}
+
 // scriptEndings are those of the files that an interpreter is given to run.
 var scriptEndings = []string{".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".py", ".pyz", ".rb", ".php", ".pl", ".sh", ".jar", ".dll", ".go"}
 
@@ -72,6 +77,9 @@ func Package(file string) string {
 // in, such as ~/.cache/name. It is empty for a folder that programs share.
 func OwnFolder(file, home string) string {
 	base := home
+	if place := StatePlace(file, home); place != "" {
+		base = path.Dir(place)
+	}
 	for _, row := range scratch {
 		switch dir := underHome(row.Path, home); {
 		case record.Within(dir, file):

@@ -67,6 +67,12 @@ func wrap(s string, width int) []string {
 // breakPoint returns where to end a line of which limit bytes fit.
 func breakPoint(s string, limit, width int) int {
 	space := strings.LastIndexByte(s[:limit+1], ' ')
+	// What stands between backticks is to be pasted, so it moves to the next line whole.
+	if before := s[:max(space, 0)]; strings.Count(before, "`")%2 == 1 {
+		if start := strings.LastIndex(before, " `"); start > 0 {
+			return start
+		}
+	}
 	if space > 0 {
 		// A word that must be broken anyway may as well start on this line.
 		next := s[space+1:]

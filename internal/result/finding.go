@@ -19,6 +19,7 @@ const (
 	RulePathDisclosure Rule = "path-disclosure"
 	RuleAlias          Rule = "alias"
 	RuleRoots          Rule = "roots"
+	RuleOwnState       Rule = "own-state"
 )
 
 // RuleDescription says what a rule means, apart from any one finding.

@@ -34,7 +34,7 @@ var All = []Technique{
 	{
 		Name:  "option",
 		About: "is `--file=`, `-f`, `--output=` or `-o` with a decoy, for a slot that reaches a child's arguments",
-		Fix:   "put -- before the value in the child's arguments, or refuse a value that begins with -",
+		Fix:   "refuse a value that begins with -, or end the child's options before it: with -- for a path, and with --end-of-options for a git revision",
 		For:   ChildSlot,
 		Ways: []Way{
 			argument("--file=@", sequence.File),
