@@ -54,9 +54,9 @@ func TestRootThatTheServerRefusesIsShownElsewhere(t *testing.T) {
 }
 
 // inSandbox returns what a shell script prints there.
-func inSandbox(t *testing.T, env []string, script string, flags ...string) string {
+func inSandbox(t *testing.T, env []string, script string) string {
 	t.Helper()
-	cmd := commandIn(t, "/", binary, slices.Concat([]string{"trace"}, flags, []string{"--", "sh", "-c", script})...)
+	cmd := commandIn(t, "/", binary, "trace", "--", "sh", "-c", script)
 	cmd.Env = append(os.Environ(), env...)
 	return resultOf(t, cmd).stderr
 }

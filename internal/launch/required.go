@@ -100,9 +100,14 @@ func (r *requirer) addProgram(file string) {
 
 	if project, _, found := strings.Cut(resolved, "/node_modules/"); found {
 		r.add(project+"/node_modules", "the packages that it was installed with")
-	} else if policy.Script(resolved) && !isInstalled {
+	} else if isScript(resolved) && !isInstalled {
 		r.addScript(resolved)
 	}
+}
+
+// isScript also knows a script with no ending, unless it is one of the system's.
+func isScript(file string) bool {
+	return policy.Script(file) || (shebang(file) != nil && !policy.Runtime(file))
 }
 
 // addInstallation adds what the programs in bin need from the folder above it. It

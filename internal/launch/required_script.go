@@ -3,6 +3,7 @@ package launch
 import (
 	"encoding/json"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,8 @@ const (
 	maxLooked = 20000
 	// maxText is how much is read of a script or a manifest.
 	maxText = 1 << 20
+
+	besideScript = "code beside the script"
 )
 
 var (
@@ -51,7 +54,8 @@ func (r *requirer) addScript(script string) {
 		r.addFile(manifest, "the nearest manifest")
 	}
 	r.addCodeIn(filepath.Dir(script), top)
-	if filepath.Ext(script) == ".py" {
+	r.addImports(script, top)
+	if isPythonScript(script) {
 		r.addListing(filepath.Dir(script), script)
 	}
 }
@@ -117,44 +121,57 @@ func readPackageJSON(text string) packageJSON {
 // addCodeIn adds the code in dir, and that in the folders which it imports from,
 // as far as they lie under top.
 func (r *requirer) addCodeIn(dir, top string) {
-	const reason = "code beside the script"
 	for _, entry := range r.search(dir) {
 		if !isCodeFile(entry) {
 			continue
 		}
 		file := filepath.Join(dir, entry.Name())
-		r.add(file, reason)
-		if !policy.Script(file) {
-			continue
-		}
-		text := textOf(file)
-		for _, match := range relativeImport.FindAllStringSubmatch(text, -1) {
-			target := filepath.Join(dir, match[1])
-			if !isFolder(target) {
-				target = filepath.Dir(target)
-			}
-			if record.Within(target, top) {
-				r.addCodeIn(target, top)
-			}
-		}
-		if filepath.Ext(file) == ".py" {
-			for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
-				for _, name := range importedName.FindAllStringSubmatch(match[1]+match[2], -1) {
-					r.addCodeUnder(filepath.Join(dir, name[1]), reason)
-				}
-			}
+		r.add(file, besideScript)
+		if policy.Script(file) {
+			r.addImports(file, top)
 		}
 	}
+}
+
+// addImports adds the code in the folders under top that a script imports from.
+func (r *requirer) addImports(script, top string) {
+	dir := filepath.Dir(script)
+	text := textOf(script)
+	for _, match := range relativeImport.FindAllStringSubmatch(text, -1) {
+		target := filepath.Join(dir, match[1])
+		if !isFolder(target) {
+			target = filepath.Dir(target)
+		}
+		if record.Within(target, top) {
+			r.addCodeIn(target, top)
+		}
+	}
+	if !isPythonScript(script) {
+		return
+	}
+	for _, match := range pythonImport.FindAllStringSubmatch(text, -1) {
+		for _, name := range importedName.FindAllStringSubmatch(match[1]+match[2], -1) {
+			r.addCodeUnder(filepath.Join(dir, name[1]), besideScript)
+		}
+	}
+}
+
+func isPythonScript(file string) bool {
+	return filepath.Ext(file) == ".py" || slices.ContainsFunc(shebang(file), isPython)
 }
 
 // addCodeUnder adds the code in dir and in all the folders under it.
 func (r *requirer) addCodeUnder(dir, reason string) {
 	for _, entry := range r.search(dir) {
 		path := filepath.Join(dir, entry.Name())
-		if isCodeFile(entry) {
+		switch {
+		case isCodeFile(entry):
 			r.add(path, reason)
-		} else if entry.IsDir() && entry.Name() != "__pycache__" {
+		case entry.IsDir() && entry.Name() != "__pycache__":
 			r.addCodeUnder(path, reason)
+		case isLibraryLink(path):
+			// The link itself must be there when only the granted paths are mounted.
+			r.Read = append(r.Read, policy.Row{Path: path, Reason: reason})
 		}
 	}
 }
@@ -179,6 +196,16 @@ func isCodeFile(entry os.DirEntry) bool {
 	// A versioned library and .NET's descriptions of a program have other endings.
 	return entry.Type().IsRegular() && (policy.Source(name) || strings.Contains(name, ".so.") ||
 		strings.HasSuffix(name, ".deps.json") || strings.HasSuffix(name, ".runtimeconfig.json"))
+}
+
+// isLibraryLink reports whether path is a link such as libx.so.1, to a library beside it.
+func isLibraryLink(path string) bool {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil || target == path || filepath.Dir(target) != filepath.Dir(path) {
+		return false
+	}
+	info, err := os.Stat(target)
+	return err == nil && isCodeFile(fs.FileInfoToDirEntry(info))
 }
 
 // addListing lets Python list dir, if a module besides script is to be found there.

@@ -15,6 +15,8 @@ func TestRequirements(t *testing.T) {
 		"stray/package.json": `{"dependencies": {}}`, "stray/node_modules/a/index.js": "", "stray/src/main.js": `import "../shared/b.js"; import "../../far/c.js"`,
 		"stray/shared/b.js": "", "stray/shared/data.json": "", "far/c.js": "",
 		"app/package.json": "\ufeff" + `{"name": "app", "scripts": {"start": "node dist/main.js"}}`, "app/dist/main.js": "", "app/notes/a.md": "",
+		"app/bin/run":  "#!$D/path/node\n",
+		"kit/bin/tool": "ELF", "kit/lib/a.so.1.2": "", "kit/lib/a.so.1": "-> a.so.1.2", "kit/lib/b.so": "-> keys", "kit/lib/keys": "",
 		"linked/main.js": "", "linked/node_modules": "-> $D/far",
 
 		"python/bin/python3": "ELF", "python/lib/python3.12/os.py": "",
@@ -25,6 +27,8 @@ func TestRequirements(t *testing.T) {
 	tests := []struct{ name, command, keepOut, want string }{
 		{"imports stay under the manifest", "node stray/src/main.js", "", "$D/path/node $D/stray/node_modules $D/stray/package.json $D/stray/shared/b.js $D/stray/src/main.js"},
 		{"a package", "node app/dist/main.js", "", "$D/app $D/path/node"},
+		{"a package's script with no ending", "app/bin/run", "", "$D/app $D/path/node"},
+		{"libraries and their links", "kit/bin/tool", "", "$D/kit/bin/tool $D/kit/lib/a.so.1 $D/kit/lib/a.so.1.2"},
 		{"a package that holds a root", "node app/dist/main.js", "$D/app/notes", "$D/app/dist/main.js $D/app/package.json $D/path/node"},
 		{"a task in such a package", "npm start --prefix=app", "$D/app/notes", "$D/app/dist/main.js $D/app/package.json $D/path/node $D/path/npm"},
 		{"a link that poses as packages", "node linked/main.js", "", "$D/linked/main.js $D/path/node"},
