@@ -100,6 +100,7 @@ func TestFieldFastMCP(t *testing.T) {
 		{"sibling folder", "", "--cwd sibling -- python server.py"},
 		{"uv run", "uv sync --directory uv", "--cwd uv -- uv run server.py"},
 		{"uv run before a sync", "", "--cwd elsewhere -- uv --directory $PWD/uv run server.py"},
+		{"uv run of a package", "uv venv --system-site-packages package/.venv", "--cwd package -- uv run --no-build-isolation notebox"},
 		{"uvx", "", "--cwd elsewhere -- uvx " + testPackage},
 		{"pipx run", "", "--cwd elsewhere -- pipx run " + testPackage},
 	} {

@@ -16,15 +16,12 @@ func auditNode(t testing.TB, dir, flags string) *audited {
 	return parsed(t, shell(t, dir+"/app", binary+" run --format json --no-scenarios "+flags+" -- node server.mjs {root}"))
 }
 
-// wantFindingAt returns a finding whose path holds part.
-func (a *audited) wantFindingAt(t testing.TB, severity record.Severity, part string) result.Finding {
+// wantFindingAt checks that there is a finding whose path holds part.
+func (a *audited) wantFindingAt(t testing.TB, severity record.Severity, part string) {
 	t.Helper()
-	i := slices.IndexFunc(a.Findings, func(f result.Finding) bool { return f.Severity == severity && strings.Contains(f.Path, part) })
-	if i < 0 {
+	if !slices.ContainsFunc(a.Findings, func(f result.Finding) bool { return f.Severity == severity && strings.Contains(f.Path, part) }) {
 		t.Errorf("there is no %s finding at %s among %q; %s", severity, part, a.places(), a.Error)
-		return result.Finding{}
 	}
-	return a.Findings[i]
 }
 
 // places returns the rule and path of each finding that is more than a note.

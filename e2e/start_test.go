@@ -17,6 +17,7 @@ func TestUntraceableLinesAreRefusedOnce(t *testing.T) {
 		"docker run -i --rm image {root}":  "cannot see into a container",
 		"podman run -i image":              "cannot see into a container",
 		"env A=b ./docker compose run app": "cannot see into a container",
+		"sh -c 'exec docker run -i image'": "cannot see into a container",
 		"https://host.invalid/mcp":         "a remote server cannot be traced",
 	} {
 		got := shell(t, dir, "chmod +x *; PATH=$PWD:$PATH "+binary+" run -- "+line+" 2>&1")

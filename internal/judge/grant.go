@@ -34,7 +34,7 @@ func grantFix(hits []*hit) string {
 			place = path.Dir(place)
 		}
 	}
-	for p.isRandom(place) {
+	for p.isRandom(place) || p.Stage.StepOf(place) != noStep {
 		place = path.Dir(place)
 	}
 	// No decoy stands under a grant, so one that holds a root would blind the audit.

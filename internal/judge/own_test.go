@@ -116,6 +116,7 @@ func TestGrantHoldsInTheNextRun(t *testing.T) {
 		"`--read-only /work/v2/a`":      {opened("/work/v2/a", record.ModeRead, "")},
 		"`--read-only '/work/my data'`": {listed("/work/my data")},
 		"`--allow {home}/app`":          {made("/home/me/app/run-4711.lock")},
+		"`--allow /work/store`":         {made("/work/store/tq1ez")},
 		"`--allow /home/meg/a`":         {made("/home/meg/a")},
 		"`--allow /work/a/b`":           {opened("/work/a/b/c", record.ModeRead, ""), made("/work/a/b/d")},
 		acceptFix:                       {listed("/"), listed("/srv")},

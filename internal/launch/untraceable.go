@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 const (
@@ -14,6 +15,7 @@ const (
 
 var (
 	containerPrograms = []string{"docker", "docker-compose", "podman", "podman-compose", "nerdctl"}
+	shells            = []string{"sh", "bash", "dash", "zsh"}
 	urlScheme         = regexp.MustCompile(`^[A-Za-z][A-Za-z\d+.-]*://`)
 )
 
@@ -21,7 +23,10 @@ var (
 // cannot follow it. The error does not quote the command, since a URL may hold a key.
 func Untraceable(args []string) error {
 	words := commandWords(args)
-	if startsWith(words, "sudo") {
+	if len(words) > 0 && slices.Contains(shells, words[0]) {
+		words = inlineCommand(args)
+	}
+	if startsWith(words, "sudo") || startsWith(words, "exec") {
 		words = words[1:]
 	}
 	switch {
@@ -34,4 +39,13 @@ func Untraceable(args []string) error {
 	default:
 		return nil
 	}
+}
+
+// inlineCommand returns the commandWords of the script that a shell is given with -c.
+func inlineCommand(args []string) []string {
+	flag := slices.IndexFunc(args, func(arg string) bool { return arg == "-c" || arg == "-lc" })
+	if flag < 0 || flag+1 == len(args) {
+		return nil
+	}
+	return commandWords(strings.Fields(args[flag+1]))
 }
