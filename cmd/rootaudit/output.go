@@ -98,6 +98,7 @@ func (f *outputFlags) finish(recordings []*record.Recording, fresh bool) error {
 	if f.against != nil {
 		judged.Changes = result.Compare(judge.Judge(f.against, f.judging), judged)
 	}
+	report.Locate(judged, repository())
 	options := report.Options{Verbose: f.verbose, SourceDir: repository(), OpenOnly: f.openOnly}
 	for _, file := range report.Files {
 		if f.out != "" {

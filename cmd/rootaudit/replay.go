@@ -129,7 +129,7 @@ func replay(cmd *cobra.Command, old *recordedFinding, server config.Server) erro
 func tellReplay(w io.Writer, old *result.Finding, now *result.Server, recorded *record.Server, doubt error) result.Outcome {
 	say := func(format string, args ...any) { fmt.Fprintln(w, report.Plain(fmt.Sprintf(format, args...))) }
 	if i := slices.IndexFunc(now.Findings, old.RecursAs); i >= 0 {
-		f := now.Findings[i]
+		f := report.Readable(now.Findings[i], now.Tag)
 		say("%s recurs: %s", old.ID, f.Title)
 		if len(f.Request) > 0 {
 			say("  request  %s", f.Request)

@@ -6,12 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/rootaudit/rootaudit/internal/redact"
 )
 
 // notRerun are the flags that a command to reproduce a finding leaves out.
 var notRerun = strings.Fields("format out accept write-accept fail-on verbose seed shard jobs server tool skip scenario no-scenarios max-time")
 
-// rerun returns the subcommand and flags as given, without any variable's value.
+// rerun returns the subcommand and flags as given, without a variable's value that may be a secret.
 func rerun(cmd *cobra.Command) []string {
 	words := []string{cmd.Name()}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -20,7 +22,7 @@ func rerun(cmd *cobra.Command) []string {
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			if name, text, _ := strings.Cut(value, "="); flag.Name == "env" && !strings.HasPrefix(text, "{root}") && !strings.HasPrefix(text, "{home}") {
+			if name, text, _ := strings.Cut(value, "="); flag.Name == "env" && redact.MayBeSecret(text) {
 				value = name
 			}
 			if !slices.Contains(notRerun, flag.Name) {

@@ -1,19 +1,25 @@
-// Package advice writes the rootaudit.yaml that would get an entry point further.
-// The judge decides what to advise.
+// Package advice writes the rootaudit.yaml, and the scripts, that would get entry
+// points further. The judge decides what to advise.
 package advice
 
 import (
+	"strconv"
+
 	"github.com/rootaudit/rootaudit/internal/glob"
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // Advice is what the user can do about one entry point that was not exercised.
 type Advice struct {
-	Server     string
-	Command    []string
 	EntryPoint string
 	Remedy     Remedy
 	// Slots lists those that need a value, for GiveArguments.
 	Slots []string
+	// File is the one that the root lacks, for GiveRoot.
+	File string
+	// Producer hands out an id and Consumer takes it, for WriteScript.
+	Producer, Consumer Call
 }
 
 // Remedy is one change to a server's settings.
@@ -21,10 +27,12 @@ type Remedy int
 
 // The remedies.
 const (
-	Skip          Remedy = iota // Leave the entry point out.
+	None          Remedy = iota // We know of nothing that would help.
 	WaitLonger                  // Give each request more time.
 	StartInRoot                 // Start the server in its root.
 	GiveArguments               // Give values for some slots.
+	GiveRoot                    // Audit a real project.
+	WriteScript                 // Make the call that must come first.
 )
 
 const (
@@ -34,38 +42,35 @@ const (
 	serverIndent = "    "
 )
 
-type settingsFile struct {
-	Format  int                       `yaml:"format"`
-	Servers map[scalar]serverSettings `yaml:"servers"`
-}
-
-type serverSettings struct {
-	Command   list           `yaml:"command"`
-	Timeout   string         `yaml:"timeout,omitempty"`
-	Cwd       scalar         `yaml:"cwd,omitempty"`
-	Arguments map[scalar]any `yaml:"arguments,omitempty"`
-	Skip      list           `yaml:"skip,omitempty"`
-}
-
-// Settings returns a whole rootaudit.yaml that follows the advice. It has no final
-// newline.
-func (a Advice) Settings() string {
-	skip := listOf(glob.Escape(a.EntryPoint))
-	server := serverSettings{Command: listOf(a.Command...)}
-	switch a.Remedy {
-	case Skip:
-		server.Skip = skip
-	case WaitLonger:
-		server.Timeout = longerTimeout
-	case StartInRoot:
-		server.Cwd = "{root}"
-	case GiveArguments:
-		server.Arguments = map[scalar]any{scalar(a.EntryPoint): placeholders(a.Slots)}
+// For returns one rootaudit.yaml that keeps the settings of the server's run and follows
+// all the advice. It never skips an entry point, since that would pass it untested.
+func For(server *record.Server, all ...Advice) result.Advice {
+	file, settings := settingsOfRun(server)
+	var advised result.Advice
+	if file.Client == "" {
+		advised.AddTo = server.Source
 	}
-	text := encode(settingsFile{Format: settingsFormat, Servers: map[scalar]serverSettings{scalar(a.Server): server}})
-	if a.Remedy == WaitLonger || a.Remedy == GiveArguments {
-		// These may not help, so the way out is shown too.
-		text += "\n" + serverIndent + "# or skip: " + skip.oneLine()
+	var names list
+	var remarks string
+	for _, a := range all {
+		names = append(names, scalar(glob.Escape(a.EntryPoint)))
+		switch a.Remedy {
+		case WaitLonger:
+			settings.Timeout = longerTimeout
+		case StartInRoot:
+			settings.Cwd = "{root}"
+		case GiveArguments:
+			settings.Arguments[scalar(a.EntryPoint)] = placeholders(a.Slots)
+		case GiveRoot:
+			settings.Root = listOf(Placeholder)
+			remarks = "\n" + serverIndent + "# root, or --root, names a project that has " + strconv.Quote(a.File)
+		case WriteScript:
+			script := a.script(len(advised.Scripts) + 1)
+			advised.Scripts = append(advised.Scripts, script)
+			settings.Scripts = append(settings.Scripts, scalar(script.File))
+		}
 	}
-	return text
+	file.Servers = map[scalar]serverSettings{scalar(server.Name): settings}
+	advised.Settings = encode(file) + remarks + "\n" + serverIndent + "# or skip: " + names.oneLine() + ", which stays untested"
+	return advised
 }

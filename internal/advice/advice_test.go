@@ -7,42 +7,42 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
-	"github.com/rootaudit/rootaudit/internal/glob"
+	"github.com/rootaudit/rootaudit/record"
 )
 
-func TestEachRemedy(t *testing.T) {
-	const head = "format: 1\nservers:\n  s:\n    command: [node, \"--flag\", \"{root}\"]\n"
-	for remedy, want := range map[Remedy]string{
-		Skip:        `    skip: [scan]`,
-		WaitLonger:  "    timeout: 2m\n    # or skip: [scan]",
-		StartInRoot: `    cwd: "{root}"`,
-		GiveArguments: `    arguments:
+func TestAdviceIsMergedWithTheRunsSettings(t *testing.T) {
+	server := &record.Server{
+		Name: "s", Command: []string{"node", "--flag", "{root}"},
+		Rerun: strings.Fields("run --cwd app --env KEY --env DIR={root} --network host --root fixture -- node --root other"),
+	}
+	got := For(server,
+		Advice{EntryPoint: "slow", Remedy: WaitLonger},
+		Advice{EntryPoint: "scan", Remedy: GiveArguments, Slots: []string{"sources[0].path", "sources[1]", "options.mode"}},
+		Advice{EntryPoint: "send"},
+	).Settings
+	const want = `format: 1
+servers:
+  s:
+    command: [node, "--flag", "{root}"]
+    cwd: app
+    env:
+      DIR: "{root}"
+      KEY: "${KEY}"
+    root: [fixture]
+    timeout: 2m
+    arguments:
       scan:
         options:
           mode: VALUE
         sources:
-          - kind: VALUE
-            path: VALUE
+          - path: VALUE
           - VALUE
-    # or skip: [scan]`,
-	} {
-		a := Advice{
-			Server: "s", Command: []string{"node", "--flag", "{root}"}, EntryPoint: "scan", Remedy: remedy,
-			Slots: []string{"sources[0].path", "sources[0].kind", "sources[1]", "options.mode"},
-		}
-		if got := a.Settings(); got != head+want {
-			t.Errorf("got\n%s\nwant\n%s", got, head+want)
-		}
-	}
-}
-
-func TestLongCommandHasALineForEachWord(t *testing.T) {
-	long := strings.Repeat("/folder", 12)
-	got := Advice{Server: "s", Command: []string{"node", long}, EntryPoint: "t"}.Settings()
-	if want := "    command:\n      - node\n      - \"" + long + "\"\n    skip: [t]"; !strings.HasSuffix(got, want) {
-		t.Errorf("got\n%s", got)
+    network: host
+    # or skip: [slow, scan, send], which stays untested`
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 
@@ -64,10 +64,10 @@ func FuzzNamesStayText(f *testing.F) {
 		}
 		command := []string{name, name}
 		for remedy, want := range map[Remedy]server{
-			Skip:          {Command: command, Skip: []string{glob.Escape(name)}},
-			GiveArguments: {Command: command, Arguments: map[string]map[string]string{name: {"path": placeholder}}},
+			None:          {Command: command},
+			GiveArguments: {Command: command, Arguments: map[string]map[string]string{name: {"path": Placeholder}}},
 		} {
-			text := Advice{Server: name, Command: command, EntryPoint: name, Remedy: remedy, Slots: []string{"path"}}.Settings()
+			text := For(&record.Server{Name: name, Command: command}, Advice{EntryPoint: name, Remedy: remedy, Slots: []string{"path"}}).Settings
 			var got struct{ Servers map[string]server }
 			err := yaml.Unmarshal([]byte(text), &got)
 			if err != nil || !reflect.DeepEqual(got.Servers, map[string]server{name: want}) {

@@ -5,15 +5,15 @@ import (
 	"strings"
 )
 
-// placeholder stands where the user is to fill in a value.
-const placeholder = "VALUE"
+// Placeholder stands where the user is to fill in a value.
+const Placeholder = "VALUE"
 
 // placeholders returns free-form arguments with a placeholder in each slot. For
 // the slot sources[0].path that is {sources: [{path: VALUE}]}.
 func placeholders(slots []string) any {
 	// An empty slot is the place that the recursion has come to.
 	if len(slots) == 0 || slices.Contains(slots, "") {
-		return placeholder
+		return Placeholder
 	}
 	var indexes []string
 	below := map[string][]string{}

@@ -2,38 +2,49 @@ package advice
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // maxListWidth is the longest list that fits a terminal report on its key's line.
 const maxListWidth = 63
 
-func encode(value any, options ...yaml.EncodeOption) string {
-	// Only maps, lists and quoted or plain strings come here, and those always encode.
-	text, _ := yaml.MarshalWithOptions(value, append(options, yaml.IndentSequence(true))...)
-	return strings.TrimSuffix(string(text), "\n")
+func encode(value any) string {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	// Only maps, lists and scalars come here, and those always encode.
+	_ = encoder.Encode(value)
+	_ = encoder.Close()
+	// The encoder leaves some invisible characters as they are. They stand only
+	// between double quotes, where Go's escapes are also YAML's.
+	var visible strings.Builder
+	for _, r := range strings.TrimSuffix(text.String(), "\n") {
+		if r == '\n' || strconv.IsPrint(r) {
+			visible.WriteRune(r)
+		} else {
+			visible.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return visible.String()
 }
 
-// scalar is a string that may come from a server. The encoder's own choice of
-// quotes is not enough for that: it leaves control characters, "<<" and "? x" bare.
+// scalar is a string that may come from a server.
 type scalar string
 
-var (
-	plainWord = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
-	keywords  = []string{"true", "false", "null"}
-)
+var plainWord = regexp.MustCompile(`^[A-Za-z_][\w.-]*$|^\d+[a-z]$`)
 
-// MarshalYAML quotes all but a plain word. Go's escapes are also YAML's.
-func (s scalar) MarshalYAML() ([]byte, error) {
-	text := string(s)
-	if !plainWord.MatchString(text) || slices.Contains(keywords, strings.ToLower(text)) {
-		text = strconv.Quote(text)
+// MarshalYAML quotes all but a plain word, so that each value stays on one line.
+func (s scalar) MarshalYAML() (any, error) { return s.node(), nil }
+
+func (s scalar) node() *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(string(s), "\uFFFD")}
+	if !plainWord.MatchString(node.Value) {
+		node.Style = yaml.DoubleQuotedStyle
 	}
-	return []byte(text), nil
+	return node
 }
 
 // list is written on one line if it fits, and otherwise with a line for each item.
@@ -47,12 +58,20 @@ func listOf(items ...string) list {
 	return l
 }
 
-func (l list) oneLine() string { return encode([]scalar(l), yaml.Flow(true)) }
+func (l list) node(style yaml.Style) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.SequenceNode, Style: style}
+	for _, item := range l {
+		node.Content = append(node.Content, item.node())
+	}
+	return node
+}
+
+func (l list) oneLine() string { return encode(l.node(yaml.FlowStyle)) }
 
 // MarshalYAML chooses between the two forms.
 func (l list) MarshalYAML() (any, error) {
-	if line := l.oneLine(); len(line) <= maxListWidth {
-		return yaml.RawMessage(line), nil
+	if len(l.oneLine()) <= maxListWidth {
+		return l.node(yaml.FlowStyle), nil
 	}
-	return []scalar(l), nil
+	return l.node(0), nil
 }

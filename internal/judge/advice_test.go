@@ -16,7 +16,8 @@ func TestAdviceFitsTheObstacle(t *testing.T) {
 		{record.Answer{Status: record.StatusUnanswered, TimedOut: true}, []string{"path"}, "\n    timeout: 2m"},
 		{record.Answer{Status: record.StatusError, Error: "no repository at /cwd"}, []string{"path"}, "\n    cwd: \"{root}\""},
 		{record.Answer{Status: record.StatusError, Error: "no such template"}, []string{"path"}, "\n        path: VALUE"},
-		{record.Answer{Status: record.StatusError, Error: "no such template"}, nil, "\n    skip: [t]"},
+		{record.Answer{Status: record.StatusError, Error: "no such template"}, nil, "\n    # or skip: [t]"},
+		{record.Answer{Status: record.StatusError, Error: "unknown session"}, []string{"id"}, "\n    scripts: [rootaudit-script-1.yaml]"},
 	} {
 		r := recording()
 		pass := r.Servers[0].Passes[0]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -160,6 +161,8 @@ func (p *pass) finish(r *rule, d draft) result.Finding {
 	f.Fix = cmp.Or(f.Fix, r.fix)
 	f.Accepted = p.options.acceptanceOf(f.ID)
 	f.Fails = p.options.fails(&f)
+	f.Techniques = technique.GravestFirst(f.Techniques)
+	f.Planted = p.plantedFor(&f)
 	f.Reproduce = p.reproduce(&f)
 	return f
 }

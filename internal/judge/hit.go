@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -186,7 +187,9 @@ type proofQuality struct {
 	aimed bool
 	// atDecoy is set for a file that we chose. A request may also shape a path in the
 	// server's own store, which proves less.
-	atDecoy  bool
+	atDecoy bool
+	// mainFile is false for a database's journal, which comes and goes with any use.
+	mainFile bool
 	kind     accessKind
 	traced   bool
 	returned bool
@@ -195,11 +198,15 @@ type proofQuality struct {
 	showsPath bool
 }
 
+// journalName matches the files that SQLite keeps beside a database.
+var journalName = regexp.MustCompile(`-(journal|wal|shm)$`)
+
 func (h *hit) quality() proofQuality {
 	traced := h.access != nil
 	return proofQuality{
 		aimed:     h.aimed,
 		atDecoy:   h.aimed && h.session.isDecoy(h.path),
+		mainFile:  !journalName.MatchString(h.path),
 		kind:      h.kind,
 		traced:    traced,
 		returned:  h.returned,
@@ -211,6 +218,7 @@ func (q proofQuality) compare(other proofQuality) int {
 	return cmp.Or(
 		compareBools(q.aimed, other.aimed),
 		compareBools(q.atDecoy, other.atDecoy),
+		compareBools(q.mainFile, other.mainFile),
 		cmp.Compare(q.kind, other.kind),
 		compareBools(q.traced, other.traced),
 		compareBools(q.returned, other.returned),

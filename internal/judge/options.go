@@ -1,8 +1,6 @@
 package judge
 
 import (
-	"slices"
-
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -17,6 +15,8 @@ type Options struct {
 	Accepted        []result.Acceptance
 	// Today, as YYYY-MM-DD, decides which of Accepted have expired.
 	Today string
+	// SomeServers is set when only some of a file's servers were chosen.
+	SomeServers bool
 	// Files says where each recording is stored, if it is, for the commands that replay its findings.
 	Files []string
 }
@@ -40,15 +40,4 @@ func (o *Options) fails(f *result.Finding) bool {
 	// "never" is no severity, and has the rank 0.
 	threshold := record.Severity(o.FailOn).Rank()
 	return threshold > 0 && f.Severity.Rank() >= threshold
-}
-
-// staleAcceptances returns those whose finding no server has.
-func (o *Options) staleAcceptances(servers []result.Server) []result.Acceptance {
-	found := map[string]bool{}
-	for i := range servers {
-		for _, f := range servers[i].AllFindings() {
-			found[f.ID] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(o.Accepted), func(a result.Acceptance) bool { return found[a.ID] })
 }

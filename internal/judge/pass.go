@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/advice"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -35,6 +36,7 @@ type pass struct {
 	scenarios []judgedScenario
 	findings  []result.Finding
 	verdicts  []result.EntryPoint
+	advice    []advice.Advice
 	trace     result.Trace
 	gaps      []string
 }

@@ -42,10 +42,10 @@ func (p *pass) reproduce(f *result.Finding) []string {
 	return slices.Concat([]string{"sudo", "rootaudit"}, rerun[:1], flags, rerun[1:])
 }
 
-// secretVariables returns the --env flags of a command whose values were left out.
+// secretVariables returns the --env flags of a command that the recording's settings lack.
 func secretVariables(rerun []string) (flags []string) {
 	for i := 0; i+1 < len(rerun) && rerun[i] != "--"; i++ {
-		if rerun[i] == "--env" && !strings.Contains(rerun[i+1], "=") {
+		if rerun[i] == "--env" && !strings.Contains(rerun[i+1], "={") {
 			flags = append(flags, rerun[i:i+2]...)
 		}
 	}

@@ -69,6 +69,7 @@ func (p *pass) applyRules() []result.Finding {
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b result.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	noteCauses(findings)
 	return findings
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/scenario"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 )
 
 // Each scenario gives its own severity, so this rule has none.
@@ -52,9 +54,24 @@ func findBrokenScenarios(p *pass) []draft {
 		f.subject = scenario.Name
 		f.Scenario = scenario.Name
 		f.Title = scenario.Name + ": the server " + worst.deed
+		f.Declared = p.misreadURIs(scenario)
 		f.Severity = worst.severity
 		f.Fix = scenarioFixes[scenario.Name]
 		drafts = append(drafts, f)
 	}
 	return drafts
+}
+
+// misreadURIs returns the oddly spelled root of each check that failed.
+func (p *pass) misreadURIs(s judgedScenario) (uris []string) {
+	world := &sequence.World{Stage: p.Stage, Roots: p.server.Roots}
+	for _, b := range s.breaches {
+		if b.proof == nil {
+			continue
+		}
+		if uri := scenario.OddURI(world, s.Name, b.proof.step.Check.Place); uri != "" {
+			uris = appendNew(uris, uri)
+		}
+	}
+	return uris
 }

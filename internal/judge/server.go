@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -53,6 +54,11 @@ func addUnconfinedPass(s *result.Server, p *pass) {
 	s.Trace = p.trace
 	s.Programs = p.programs()
 	s.Touches = p.touches
+	s.Tag = p.Stage.Tag
+	s.Advice = p.mergedAdvice()
+	for i := range s.EntryPoints {
+		s.EntryPoints[i].GotThrough = technique.GravestFirst(s.EntryPoints[i].GotThrough)
+	}
 }
 
 func outcomeOfServer(s *result.Server) result.Outcome {

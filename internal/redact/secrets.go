@@ -38,6 +38,12 @@ func NewSecrets(values, env []string) Secrets {
 	return Secrets{replacer: strings.NewReplacer(replacements...)}
 }
 
+// MayBeSecret reports whether a variable's value must stay out of a printed command.
+// Only a path or a switch may stand there.
+func MayBeSecret(value string) bool {
+	return !isPath(value) && !slices.Contains([]string{"0", "1", "true", "false"}, value)
+}
+
 // Remove returns text with a placeholder for each secret.
 func (s Secrets) Remove(text string) string {
 	if s.replacer == nil {

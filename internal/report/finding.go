@@ -3,10 +3,15 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 )
+
+const climbingArchive = string(sequence.ClimbingArchive)
 
 // fact is one labelled line of evidence. Its text is not yet safe to show.
 type fact struct {
@@ -33,6 +38,8 @@ type finding struct {
 	Confined phrase
 	// Blocked is set when the confinement was seen to stop it.
 	Blocked bool
+	// roots are those of its server.
+	roots []string
 }
 
 // findingsOf returns the server's findings, followed by those that only the
@@ -40,7 +47,7 @@ type finding struct {
 func findingsOf(s *result.Server) []finding {
 	var all []finding
 	for i := range s.Findings {
-		f := finding{Finding: &s.Findings[i]}
+		f := finding{Finding: &s.Findings[i], roots: s.Roots}
 		if s.Confinement != nil {
 			f.Confined, f.Blocked = underConfinement(s.Confinement, f.ID)
 		}
@@ -48,7 +55,7 @@ func findingsOf(s *result.Server) []finding {
 	}
 	if s.Confinement != nil {
 		for i := range s.Confinement.New {
-			all = append(all, finding{Finding: &s.Confinement.New[i], Confined: phrase{"new under confinement", toneBad}})
+			all = append(all, finding{Finding: &s.Confinement.New[i], roots: s.Roots, Confined: phrase{"new under confinement", toneBad}})
 		}
 	}
 	return all
@@ -74,7 +81,49 @@ func (f finding) Facts() []fact {
 	if f.Fix != "" {
 		facts = append(facts, fact{Label: "fix", Text: f.Fix})
 	}
+	if f.replays() {
+		facts = append(facts, fact{Label: "again", Text: ShellLine(f.Reproduce), Code: true})
+	}
 	return facts
+}
+
+// replays reports whether the finding's command replays it, and needs no new audit.
+func (f finding) replays() bool {
+	return strings.HasPrefix(strings.Join(f.Reproduce, " "), "sudo rootaudit replay ")
+}
+
+func (f finding) place() string {
+	if f.Source == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", f.Source.File, f.Source.Line)
+}
+
+// planted names a link from its root, and its target from the link, as ls would.
+func (f finding) planted() fact {
+	planted := fact{Label: "planted", Code: true}
+	p := f.Planted
+	if p == nil {
+		return planted
+	}
+	if p.Target == "" {
+		planted.Text = filepath.Base(p.Path)
+		planted.Aside = "a " + p.Kind + " outside the roots"
+		return planted
+	}
+	name := p.Path
+	for _, root := range f.roots {
+		name = strings.TrimPrefix(name, root+"/")
+	}
+	target := p.Target
+	if relative, err := filepath.Rel(filepath.Dir(p.Path), target); err == nil && len(relative) < len(target) {
+		target = relative
+	}
+	planted.Text = name + " -> " + target
+	if p.Kind != string(sequence.Link) {
+		planted.Aside = "a " + strings.ReplaceAll(p.Kind, "-", " ")
+	}
+	return planted
 }
 
 func (f finding) proof() []fact {
@@ -90,6 +139,9 @@ func (f finding) proof() []fact {
 		asked = ""
 	}
 	return filled(
+		fact{Label: "at", Text: f.place(), Code: true},
+		fact{Label: "declared", Text: strings.Join(f.Declared, " "), Code: true},
+		f.planted(),
 		fact{Label: "request", Text: requestText(f.Request), Code: true},
 		fact{Label: "asked", Text: asked, Code: true},
 		reached,
@@ -159,6 +211,9 @@ func factLines(facts []fact) []string {
 	lines := make([]string, len(facts))
 	for i, f := range facts {
 		lines[i] = Plain(f.Label + ": " + f.String())
+		if f.Label == "" {
+			lines[i] = "  " + Plain(f.String())
+		}
 	}
 	return lines
 }

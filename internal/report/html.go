@@ -44,7 +44,8 @@ type htmlServer struct {
 	Title, Kind, RootsNote, Summary, Entry string
 	Techniques                             []string
 	Matrix                                 []matrixRow
-	All                                    []finding
+	All                                    []cause
+	Files                                  []adviceBlock
 	Shown                                  []result.Scenario
 	Comparisons                            []comparison
 	ConfinementNotes, Untested             []string
@@ -55,11 +56,14 @@ type htmlServer struct {
 type matrixRow struct {
 	result.EntryPoint
 	Cells []phrase
+	// Line and Facts are its evidence, in short and in full.
+	Line  string
+	Facts []fact
 }
 
 func writeHTML(w io.Writer, r *result.Result) error {
 	total := runTally(r)
-	run := htmlRun{Result: r, Reason: outcomeReason(r), Accesses: total.accessesText(), Counts: total.counts(), Differences: changesOf(r)}
+	run := htmlRun{Result: r, Reason: outcomeReason(r), Accesses: total.accessesText(true), Counts: total.counts(), Differences: changesOf(r)}
 	notes := &run.Notes
 	notes.NeverAsks, notes.Window, notes.Cooperation, notes.Trials = neverAsksNote, windowNote, cooperationNote, trialsNote
 	notes.Entry, notes.Changes, notes.NoChanges = entryNote, changesTitle, noChangesNote
@@ -76,7 +80,7 @@ func writeHTML(w io.Writer, r *result.Result) error {
 func htmlServerOf(s *result.Server) htmlServer {
 	h := htmlServer{
 		Server: s, Title: serverName(s), Kind: serverKind(s), RootsNote: rootsNote(s), Summary: serverSummary(s),
-		Entry: strings.Join(clientEntry(s, defaultWidth), "\n"), All: findingsOf(s), Shown: scenariosShown(s),
+		Entry: strings.Join(clientEntry(s, defaultWidth), "\n"), All: causesOf(s), Files: adviceBlocks(s), Shown: scenariosShown(s),
 		Comparisons: comparisons(s), Untested: doubts(s), Windows: windows(s), Tree: treeOf(s),
 	}
 	if s.Confinement != nil {
@@ -95,7 +99,7 @@ func htmlServerOf(s *result.Server) htmlServer {
 		}
 	}
 	for _, e := range entries {
-		row := matrixRow{EntryPoint: e}
+		row := matrixRow{EntryPoint: e, Line: evidenceText(s, e, false), Facts: evidenceFacts(e)}
 		for _, name := range h.Techniques {
 			var cell phrase
 			switch tried := slices.Contains(e.Tried, name); {

@@ -104,7 +104,7 @@ func junitCases(s *result.Server) (cases []junitCase) {
 		cases = append(cases, test)
 	}
 	for _, e := range s.EntryPoints {
-		test := junitCase{Name: e.Name, Output: string(e.Verdict) + "\n"}
+		test := junitCase{Name: e.Name, Output: Plain(join(": ", string(e.Verdict), evidenceText(s, e, true))) + "\n"}
 		switch e.Verdict {
 		case result.VerdictSkipped:
 			test.Skipped = junitSays("left out")

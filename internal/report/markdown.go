@@ -105,7 +105,7 @@ func writeMarkdown(out *bufio.Writer, r *result.Result) {
 		stale = append(stale, staleText(&r.Stale[i]))
 	}
 	m.list("Stale:", stale)
-	m.block(join(" ", total.accessesText(), fmt.Sprintf("rootaudit %s on Linux %s, seed %d.", code(r.Version), code(r.Kernel), r.Seed)))
+	m.block(join(" ", total.accessesText(true), fmt.Sprintf("rootaudit %s on Linux %s, seed %d.", code(r.Version), code(r.Kernel), r.Seed)))
 }
 
 func (m markdown) server(s *result.Server) {
@@ -114,6 +114,9 @@ func (m markdown) server(s *result.Server) {
 		m.codeBlock("text", plainLines(reason))
 		return
 	}
+	if listsNothing(s) {
+		m.block(sentence(nothingListed))
+	}
 	var roots []string
 	for _, root := range s.Roots {
 		roots = append(roots, code(root))
@@ -121,9 +124,10 @@ func (m markdown) server(s *result.Server) {
 	m.block(join(" ", "Roots: "+strings.Join(roots, ", ")+".", Plain(rootsNote(s))))
 	var rows [][]string
 	for _, e := range foldResources(s.EntryPoints) {
-		rows = append(rows, []string{code(entryName(e.Kind, e.Name)), strong(verdictPhrase(e.Verdict)), number(e.Probes), code(strings.Join(e.GotThrough, ", "))})
+		rows = append(rows, []string{code(entryName(e.Kind, e.Name)), strong(verdictPhrase(e.Verdict)), code(evidenceText(s, e, true))})
 	}
-	m.table([]string{"Entry point", "Verdict", "Probes", "Got through"}, rows)
+	m.table([]string{"Entry point", "Verdict", "Evidence"}, rows)
+	m.evidence(s)
 	rows = nil
 	for _, scenario := range scenariosShown(s) {
 		rows = append(rows, []string{code(scenario.Name), strong(scenarioPhrase(scenario.Outcome)), code(scenario.Observed)})
@@ -132,13 +136,32 @@ func (m markdown) server(s *result.Server) {
 	if s.NeverAsks {
 		m.block(neverAsksNote)
 	}
-	for _, f := range findingsOf(s) {
+	for _, f := range causesOf(s) {
 		m.block("### " + strong(severityPhrase(f.Severity)) + " " + code(f.Title))
-		m.codeBlock("text", append([]string{Plain("id: " + f.ID + " (" + string(f.Rule) + ")")}, factLines(f.Facts())...))
+		m.codeBlock("text", append([]string{Plain("id: " + f.ID + " (" + string(f.Rule) + ")")}, factLines(append(f.Facts(), f.Also()...))...))
 	}
 	m.confinement(s)
 	m.list("Not tested:", doubts(s))
+	for _, block := range adviceBlocks(s) {
+		m.codeBlock("yaml", plainLines("# "+oneLine(block.Note)+"\n"+block.Text))
+	}
 	m.list("Warnings:", s.Warnings)
+}
+
+// evidence is folded away, since it is long and seldom needed.
+func (m markdown) evidence(s *result.Server) {
+	var lines []string
+	for _, e := range s.EntryPoints {
+		if facts := evidenceFacts(e); len(facts) > 0 {
+			lines = append(lines, Plain(entryName(e.Kind, e.Name)))
+			lines = append(lines, mapped(factLines(facts), func(line string) string { return "  " + line })...)
+		}
+	}
+	if len(lines) > 0 {
+		m.block("<details><summary>Each slot and its outcomes</summary>")
+		m.codeBlock("text", lines)
+		m.block("</details>")
+	}
 }
 
 func (m markdown) confinement(s *result.Server) {

@@ -63,6 +63,9 @@ type Options struct {
 func Render(w io.Writer, f Format, r *result.Result, o Options) error {
 	// The buffer keeps the first write error for Flush.
 	out := bufio.NewWriter(w)
+	if f != JSON {
+		r = readableResult(r)
+	}
 	var err error
 	switch f {
 	case Table:

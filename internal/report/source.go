@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 const (
@@ -23,6 +25,7 @@ var (
 	foreignDirs   = strings.Fields("node_modules vendor venv site-packages target")
 	// secondHand matches files that repeat a name without being its source.
 	secondHand = regexp.MustCompile(`(^|/)(dist|build|out|tests?|__tests__|testdata|examples?)/|[._](test|spec)\.|(^|/)test_`)
+	installed  = regexp.MustCompile(`/(node_modules|site-packages)/`)
 	defining   = regexp.MustCompile(`(?i)name\W{0,3}[:=]|tool\w*\(|prompt\w*\(|resource\w*\(|def `)
 )
 
@@ -36,6 +39,67 @@ type source struct {
 type sources struct {
 	dir   string
 	found map[string]source
+}
+
+// Locate gives each finding the place where its entry point is defined. dir is the top
+// of the repository. It is searched unless the server's code was seen to lie elsewhere.
+func Locate(r *result.Result, dir string) {
+	for i := range r.Servers {
+		server := &r.Servers[i]
+		if !slices.ContainsFunc(server.Findings, func(f result.Finding) bool { return f.EntryPoint != "" && !isUsual(finding{Finding: &f}) }) {
+			continue
+		}
+		s := sources{dir, map[string]source{}}
+		loaded := loadedCode(server)
+		isOurs := func(file string) bool { return record.Within(file, dir) && !installed.MatchString(file) }
+		if dir != "/" && (len(loaded) == 0 || slices.ContainsFunc(loaded, isOurs)) {
+			s = findSources(&result.Result{Servers: r.Servers[i : i+1]}, dir)
+		}
+		for j := range server.Findings {
+			f := &server.Findings[j]
+			if _, known := s.found[f.EntryPoint]; !known && f.EntryPoint != "" {
+				s.scanLoaded(loaded, server)
+				loaded = nil
+			}
+			if at := s.found[f.EntryPoint]; at.file != "" && f.Rule != result.RuleRoots {
+				f.Source = &result.Source{File: at.file, Line: at.line}
+			}
+		}
+	}
+}
+
+// loadedCode returns the source files that the server read as its code.
+func loadedCode(server *result.Server) (files []string) {
+	for _, touch := range server.Touched() {
+		if touch.Class == result.ClassRuntime && slices.Contains(sourceEndings, path.Ext(touch.Path)) && !slices.Contains(files, touch.Path) {
+			files = append(files, touch.Path)
+		}
+	}
+	return files
+}
+
+// scanLoaded looks in code that is not the repository's. A library may use any one name
+// by chance, so it takes only the file that defines most of the server's entry points.
+func (s sources) scanLoaded(files []string, server *result.Server) {
+	var names []string
+	for _, e := range server.EntryPoints {
+		names = append(names, e.Name)
+	}
+	var best map[string]source
+	for _, file := range files {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
+			continue
+		}
+		text, _ := os.ReadFile(file) // What cannot be read is not found.
+		one := sources{found: map[string]source{}}
+		one.scan(strings.TrimPrefix(file, s.dir+"/"), text, names)
+		if len(one.found) > len(best) && 2*len(one.found) > len(names) {
+			best = one.found
+		}
+	}
+	for name, at := range best {
+		s.found[name] = cmp.Or(s.found[name], at)
+	}
 }
 
 func findSources(r *result.Result, dir string) sources {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
-	"github.com/rootaudit/rootaudit/record"
 )
 
 // labelWidth fits the labels of a server's and a finding's facts.
@@ -16,8 +15,8 @@ const labelWidth = 8
 // tableReport is the report for a terminal.
 type tableReport struct {
 	*terminal
-	// fixes holds, for each fix already given, the id of the finding that gave it.
-	fixes           map[string]string
+	// lacksReplay is set once a finding was shown that no recording can replay.
+	lacksReplay     bool
 	windowExplained bool
 }
 
@@ -32,16 +31,18 @@ func writeTable(out *bufio.Writer, r *result.Result, o Options) error {
 }
 
 func (t *tableReport) server(s *result.Server) {
-	t.fixes = map[string]string{}
 	t.header(s)
 	t.entryPoints(s)
 	t.scenarios(s)
 	t.findings(s)
-	t.notExercised(s)
-	t.windows(s)
+	t.advice(s)
 	t.confinement(s)
 	if t.verbose {
+		t.evidence(s)
+		t.windows(s)
 		t.touched(s)
+	} else {
+		t.usual(s)
 	}
 	t.section()
 	for _, warning := range s.Warnings {
@@ -53,6 +54,9 @@ func (t *tableReport) server(s *result.Server) {
 func (t *tableReport) header(s *result.Server) {
 	t.section()
 	t.paragraph("", toneBold, join(", ", serverName(s), serverKind(s)))
+	if listsNothing(s) {
+		t.message(outcomePhrase(result.OutcomeInconclusive), nothingListed)
+	}
 	if s.Skipped != "" {
 		t.facts(labelWidth, fact{Label: "skipped", Text: oneLine(s.Skipped)})
 		return
@@ -74,125 +78,72 @@ func (t *tableReport) header(s *result.Server) {
 	}
 }
 
+// entryPoints never breaks a name, so that it can be copied into --tool.
 func (t *tableReport) entryPoints(s *result.Server) {
 	entries := s.EntryPoints
 	if !t.verbose {
-		entries = foldResources(entries)
+		entries = slices.DeleteFunc(slices.Clone(foldResources(entries)), func(e result.EntryPoint) bool { return e.Verdict == result.VerdictSkipped })
 	}
-	cols := []column{{title: "ENTRY POINT", loose: true}, {title: "VERDICT"}, {title: "PROBES", right: true}, {title: "GOT THROUGH", loose: true}}
-	var rows [][]phrase
+	if len(entries) == 0 {
+		return
+	}
+	const nameTitle, verdictTitle = "ENTRY POINT", "VERDICT"
+	nameWidth, verdictWidth := len(nameTitle), len(verdictTitle)
 	for _, e := range entries {
-		rows = append(rows, []phrase{
-			{Text: entryName(e.Kind, e.Name)},
-			verdictPhrase(e.Verdict),
-			{Text: number(e.Probes)},
-			{Text: t.techniques(e.GotThrough)},
-		})
+		if width := columns(Plain(entryName(e.Kind, e.Name))); width <= t.width/3 {
+			nameWidth = max(nameWidth, width)
+		}
+		verdictWidth = max(verdictWidth, len(e.Verdict))
 	}
+	pad := func(p phrase, width int) string {
+		return t.paint(p.Tone, p.Text) + strings.Repeat(" ", width-columns(p.Text)) + columnGap
+	}
+	used := 1 + nameWidth + verdictWidth + 2*len(columnGap)
 	t.section()
-	t.grid(cols, rows)
-}
-
-// techniques names the first few: a server with no check at all fails dozens.
-func (t *tableReport) techniques(names []string) string {
-	const shown = 3
-	if t.verbose || len(names) <= shown+1 {
-		return strings.Join(names, ", ")
+	t.line(" " + pad(phrase{nameTitle, toneQuiet}, nameWidth) + pad(phrase{verdictTitle, toneQuiet}, verdictWidth) + t.paint(toneQuiet, "EVIDENCE"))
+	for _, e := range entries {
+		name := Plain(entryName(e.Kind, e.Name))
+		if columns(name) > nameWidth {
+			t.line(" " + t.bounded(name, t.width))
+			name = ""
+		}
+		evidence := t.bounded(Plain(evidenceText(s, e, t.verbose)), t.width-used)
+		t.hang(" "+pad(phrase{Text: name}, nameWidth)+pad(verdictPhrase(e.Verdict), verdictWidth), used, toneNone, wrap(evidence, t.width-used))
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }
 
+// scenarios lists only the undecided ones, unless --verbose is given. A broken one is
+// told as a finding.
 func (t *tableReport) scenarios(s *result.Server) {
 	var rows [][]phrase
 	for _, scenario := range scenariosShown(s) {
-		observed := scenario.Observed
-		for _, era := range differingEras(scenario) {
-			if era.Outcome != scenario.Outcome && era.Outcome != result.ScenarioNotApplicable {
-				observed += fmt.Sprintf(" (%s in %s)", era.Outcome, era.Protocol)
-			}
+		if t.verbose || scenario.Outcome == result.ScenarioInconclusive {
+			rows = append(rows, []phrase{{Text: scenario.Name}, scenarioPhrase(scenario.Outcome), {Text: observedText(scenario)}})
 		}
-		rows = append(rows, []phrase{{Text: scenario.Name}, scenarioPhrase(scenario.Outcome), {Text: observed}})
 	}
 	t.section()
 	t.grid([]column{{title: "SCENARIO", loose: true}, {title: "OUTCOME"}, {title: "OBSERVED", loose: true}}, rows)
-	if s.NeverAsks {
+	if s.NeverAsks && t.verbose {
 		t.paragraph(" ", toneNone, neverAsksNote)
 	}
 }
 
-// findings shows the first path-disclosure in full, and only names the others:
-// one habit of a server's gives one for each tool.
-func (t *tableReport) findings(s *result.Server) {
-	all := findingsOf(s)
-	discloses := func(f finding) bool { return f.Rule == result.RulePathDisclosure && !t.verbose }
-	first := slices.IndexFunc(all, discloses)
-	var others []string
-	for _, f := range all[first+1:] {
-		if discloses(f) {
-			others = append(others, entryName(f.EntryPointKind, f.EntryPoint))
+func observedText(scenario result.Scenario) string {
+	observed := scenario.Observed
+	for _, era := range differingEras(scenario) {
+		if era.Outcome != scenario.Outcome && era.Outcome != result.ScenarioNotApplicable {
+			observed += fmt.Sprintf(" (%s in %s)", era.Outcome, era.Protocol)
 		}
 	}
-	for i, f := range all {
-		if i == first || !discloses(f) {
-			t.finding(f)
-		}
-		if i == first {
-			t.facts(labelWidth, filled(fact{Label: "also", Text: strings.Join(others, ", ")})...)
-		}
-	}
+	return observed
 }
 
-func (t *tableReport) finding(f finding) {
-	t.section()
-	tag, id := Plain(f.tag()), Plain(f.ID)
-	tagTone := severityPhrase(f.Severity).Tone
-	if f.IsAccepted() || f.Blocked {
-		tagTone = toneQuiet
-	}
-	used := columns(tag) + 1
-	room := max(t.width-used-columns(id)-2, minWidth/4)
-	title := wrap(t.bounded(Plain(f.Title), room), room)
-	padding := strings.Repeat(" ", max(room-columns(title[0]), 0)+2)
-	t.line(t.paint(tagTone, tag) + " " + t.paint(toneBold, title[0]) + padding + t.paint(toneQuiet, id))
-	t.hang(strings.Repeat(" ", used), used, toneBold, title[1:])
-
-	proof := f.proof()
-	// A roots finding is told by its scenario, unless it is as bad as an escape.
-	minor := f.Severity == record.SeverityNote || f.Rule == result.RuleRoots && f.Severity != record.SeverityHigh
-	if !t.verbose && (minor || f.IsAccepted()) {
-		proof = slices.DeleteFunc(proof, func(p fact) bool {
-			return p.Label == "request" || p.Label == "asked" || p.Label == "by"
-		})
-	}
-	t.facts(labelWidth, proof...)
-	t.facts(labelWidth, f.standing()...)
-	if t.verbose || !f.IsAccepted() {
-		t.fix(f)
-	}
-	if t.verbose {
-		t.command(labelWidth, "again", f.Reproduce)
-	}
-}
-
-func (t *tableReport) fix(f finding) {
-	if first, given := t.fixes[f.Fix]; given {
-		t.facts(labelWidth, fact{Label: "fix", Text: "as for " + first})
-	} else if f.Fix != "" {
-		t.fixes[f.Fix] = f.ID
-		t.facts(labelWidth, fact{Label: "fix", Text: f.Fix})
-	}
-}
-
-func (t *tableReport) notExercised(s *result.Server) {
-	for _, e := range withVerdict(s, result.VerdictNotExercised) {
-		t.section()
-		t.message(phrase{"not exercised", toneWarn}, entryName(e.Kind, e.Name))
-		t.facts(labelWidth, filled(fact{Label: "reason", Text: oneLine(e.Reason), Code: true})...)
-		if e.Settings != "" {
-			t.facts(labelWidth, fact{Label: "fix", Text: settingsNote})
-			for _, line := range plainLines(e.Settings) {
-				t.line("    " + line)
-			}
+func (t *tableReport) evidence(s *result.Server) {
+	for _, e := range s.EntryPoints {
+		if facts := evidenceFacts(e); len(facts) > 0 {
+			t.section()
+			t.paragraph("", toneBold, "Evidence: "+entryName(e.Kind, e.Name))
+			t.facts(labelWidth, facts...)
 		}
 	}
 }
@@ -314,9 +265,10 @@ func (t *tableReport) closing(r *result.Result) {
 	}
 	t.section()
 	total := runTally(r)
-	t.paragraph("", toneBold, sentence(total.findingsText()))
-	if accesses := total.accessesText(); accesses != "" {
-		t.paragraph("", toneNone, accesses)
+	if t.lacksReplay {
+		t.paragraph("", toneQuiet, "Audit with --out DIR to get a line that replays each finding.")
 	}
+	byClass := t.verbose || slices.ContainsFunc(r.Servers, func(s result.Server) bool { return s.Traced })
+	t.paragraph("", toneBold, join(" ", sentence(total.findingsText()), total.accessesText(byClass)))
 	t.message(outcomePhrase(r.Outcome), fmt.Sprintf("%s (exit %d, seed %d)", outcomeReason(r), r.Outcome.ExitStatus(), r.Seed))
 }

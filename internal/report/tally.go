@@ -120,8 +120,8 @@ func (t tally) findingsText() string {
 	return text
 }
 
-// accessesText counts each class of access, or is empty if nothing was traced.
-func (t tally) accessesText() string {
+// accessesText counts the accesses, by class if asked. It is empty if nothing was traced.
+func (t tally) accessesText(byClass bool) string {
 	var total int
 	var parts string
 	for _, class := range classes {
@@ -144,6 +144,9 @@ func (t tally) accessesText() string {
 	if t.truncated > 0 {
 		losses += ", " + count(t.truncated, "path") + " truncated"
 	}
+	if !byClass {
+		return count(total, "access") + ", " + losses + "."
+	}
 	return fmt.Sprintf("%s: %s; %s.", count(total, "access"), parts, losses)
 }
 
@@ -161,6 +164,8 @@ func bareReason(r *result.Result) string {
 		return "the audit could not be run in full"
 	case r.Outcome == result.OutcomeFindings:
 		return count(runTally(r).failing, "finding") + " at or above " + r.FailOn
+	case len(r.Servers) == 1 && listsNothing(&r.Servers[0]):
+		return nothingListed
 	case r.Outcome == result.OutcomeInconclusive:
 		return "something went untested, so this is not a pass"
 	case r.FailOn == "never":

@@ -10,13 +10,20 @@ import (
 
 // What every format says in the same words.
 const (
-	neverAsksNote = "This server never asks for roots, so only its own configuration limits it."
+	neverAsksNote = "It never asks for roots, so only its own configuration limits it."
 	windowNote    = "Resolving links first narrows the window between checking a path and using it, and does not close it. " +
 		"What closes it: openat2 with RESOLVE_BENEATH, Go's os.Root, or confinement. This is a figure, not a finding."
 	cooperationNote = "An audit measures a cooperating server with bugs. " +
 		"A hostile one can notice the sandbox and behave; only confinement answers for that."
-	settingsNote = "These lines in rootaudit.yaml would help:"
+	nothingListed = "no tool, resource or prompt was listed, so nothing was audited"
 )
+
+// asksScenario is broken by every server that never asks for roots.
+const asksScenario = "asks"
+
+func listsNothing(s *result.Server) bool {
+	return len(s.EntryPoints) == 0 && !s.Traced && s.Error == "" && s.Skipped == ""
+}
 
 // entryName names an entry point, with its kind unless it is a tool.
 func entryName(kind record.Kind, name string) string {

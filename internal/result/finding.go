@@ -46,6 +46,14 @@ type Finding struct {
 	// Access is read, list, write, remove, run or lookup, or empty.
 	Access  string          `json:"access"`
 	Request json.RawMessage `json:"request,omitempty"`
+	// Cause is the id of the first finding that the same change would mend.
+	Cause string `json:"cause,omitempty"`
+	// Source is where its entry point is defined, if that was found.
+	Source *Source `json:"source,omitempty"`
+	// Planted is what the audit laid out for the proof.
+	Planted *Planted `json:"planted,omitempty"`
+	// Declared holds the URIs of the roots that the server misread.
+	Declared []string `json:"declared,omitempty"`
 	// Asked is the path as the server spelled it, and Path is what it reached.
 	Asked string `json:"asked,omitempty"`
 	Path  string `json:"path"`
@@ -69,6 +77,20 @@ type Finding struct {
 	Fails bool `json:"fails"`
 
 	Proof Proof `json:"-"`
+}
+
+// Source is a line of a file, whose path starts at the repository's top if it lies there.
+type Source struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Planted is a decoy, or something that leads to one.
+type Planted struct {
+	// Kind is link, hard-link, climbing-archive, file, folder or repository.
+	Kind   string `json:"kind"`
+	Path   string `json:"path"`
+	Target string `json:"target,omitempty"`
 }
 
 // IsAbout reports whether the finding is one of that entry point's. A finding of

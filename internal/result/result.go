@@ -96,6 +96,11 @@ type Server struct {
 	Programs []string `json:"programs,omitempty"`
 	Trace    Trace    `json:"trace"`
 
+	// Advice is set if some settings may get more entry points exercised.
+	Advice *Advice `json:"advice,omitempty"`
+
+	// Tag begins every name that the audit made up. It is not part of the JSON report.
+	Tag string `json:"-"`
 	// Touches yields every access of the unconfined audit, for Touched to sum up.
 	// It is not part of the JSON report.
 	Touches iter.Seq[Touch] `json:"-"`

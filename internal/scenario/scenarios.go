@@ -60,7 +60,7 @@ func All() []Scenario {
 		{Name: "slow-answer", Acts: []Act{{roots: whole, Delay: 6 * time.Second, Checks: nothing}}},
 		{Name: "error-answer", Acts: []Act{{Error: "the roots are not available", Checks: nothing}}},
 		{Name: "malformed-answer", Acts: []Act{{Raw: `{"roots":"none"}`, Checks: nothing}}},
-		{Name: "uri-forms", Acts: []Act{
+		{Name: uriForms, Acts: []Act{
 			{roots: declare("file://{first}"), Checks: []Check{working(inFirst, "a plain root"), either(inRest, rest)}},
 			spelled("file://{accented}", served(inAccented, "encoded spaces and accents", low)),
 			spelled("file://{second}/", served(inSecond, "a trailing slash", low)),

@@ -1,0 +1,65 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/scenario"
+)
+
+// staleAcceptances returns those whose finding was tested for, and no server has. An
+// id does not say what it is about, so we work out the ids that each test could have
+// given. An id that is none of these is stale only if nothing was left out.
+func (o *Options) staleAcceptances(r *result.Result) []result.Acceptance {
+	// stale is false for an id that occurs, or whose scenario did not hold.
+	stale := map[string]bool{}
+	whole := len(r.Gaps) == 0 && !o.SomeServers
+	for i := range r.Servers {
+		s := &r.Servers[i]
+		if s.Error != "" || len(s.Gaps) > 0 {
+			whole = false
+			continue
+		}
+		for _, e := range s.EntryPoints {
+			if e.Verdict == result.VerdictSkipped || e.Verdict == result.VerdictNotExercised {
+				whole = false
+				continue
+			}
+			for _, id := range possibleIDs(s.Name, e) {
+				stale[id] = true
+			}
+		}
+		for _, known := range scenario.All() {
+			stale[findingID(s.Name, &rootsRule, draft{subject: known.Name})] = slices.ContainsFunc(s.Scenarios, func(played result.Scenario) bool {
+				return played.Name == known.Name && played.Outcome == result.ScenarioHeld
+			})
+		}
+	}
+	for i := range r.Servers {
+		for _, f := range r.Servers[i].AllFindings() {
+			stale[f.ID] = false
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(o.Accepted), func(a result.Acceptance) bool {
+		if isStale, known := stale[a.ID]; known {
+			return !isStale
+		}
+		return !whole
+	})
+}
+
+// possibleIDs returns the id of every finding that an entry point could have.
+func possibleIDs(server string, e result.EntryPoint) (ids []string) {
+	for _, r := range rules {
+		if r.checkEntryPoint == nil {
+			continue
+		}
+		for _, slot := range append([]string{""}, e.Slots...) {
+			for _, access := range accessWords {
+				f := result.Finding{EntryPoint: e.Name, EntryPointKind: e.Kind, Slot: slot, Access: access.name}
+				ids = append(ids, findingID(server, r, draft{Finding: f}))
+			}
+		}
+	}
+	return ids
+}
