@@ -5,12 +5,14 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/internal/scenario"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 )
 
 // staleAcceptances returns those whose finding was tested for, and no server has. An
 // id does not say what it is about, so we work out the ids that each test could have
-// given. An id that is none of these is stale only if nothing was left out.
-func (o *Options) staleAcceptances(r *result.Result) []result.Acceptance {
+// given. An id that is none of these is stale only if nothing was left out. A
+// recording of format 1 keeps its meaning, in which a skipped entry point does not count.
+func (o *Options) staleAcceptances(r *result.Result, format int) []result.Acceptance {
 	// stale is false for an id that occurs, or whose scenario did not hold.
 	stale := map[string]bool{}
 	whole := len(r.Gaps) == 0 && !o.SomeServers
@@ -21,12 +23,19 @@ func (o *Options) staleAcceptances(r *result.Result) []result.Acceptance {
 			continue
 		}
 		for _, e := range s.EntryPoints {
-			if e.Verdict == result.VerdictSkipped || e.Verdict == result.VerdictNotExercised {
+			skipped := e.Verdict == result.VerdictSkipped
+			if e.Verdict == result.VerdictNotExercised || (skipped && format >= sequence.FirstFormat) {
 				whole = false
 				continue
 			}
+			if skipped {
+				// Its slots are not known, but they are likely those of the others.
+				for _, other := range s.EntryPoints {
+					e.Slots = appendNew(e.Slots, other.Slots...)
+				}
+			}
 			for _, id := range possibleIDs(s.Name, e) {
-				stale[id] = true
+				stale[id] = !skipped
 			}
 		}
 		for _, known := range scenario.All() {
