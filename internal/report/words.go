@@ -58,15 +58,17 @@ func rootsNote(s *result.Server) string {
 }
 
 // scenariosShown leaves out the scenarios that neverAsksNote stands for, and
-// joins those that do not apply for one reason.
+// joins those that do not apply, or are undecided, for one reason.
 func scenariosShown(s *result.Server) []result.Scenario {
 	var shown []result.Scenario
 	for _, scenario := range s.Scenarios {
-		same := slices.IndexFunc(shown, func(other result.Scenario) bool { return other.Observed == scenario.Observed })
+		same := slices.IndexFunc(shown, func(other result.Scenario) bool {
+			return other.Outcome == scenario.Outcome && other.Observed == scenario.Observed
+		})
 		switch {
-		case scenario.Outcome != result.ScenarioNotApplicable:
+		case scenario.Outcome == result.ScenarioHeld || scenario.Outcome == result.ScenarioBroken:
 			shown = append(shown, scenario)
-		case s.NeverAsks:
+		case s.NeverAsks && scenario.Outcome == result.ScenarioNotApplicable:
 		case same >= 0:
 			shown[same].Name += ", " + scenario.Name
 		default:
