@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +32,29 @@ type audited struct {
 	result.Server
 	run    result.Result
 	output commandResult
+}
+
+// brief returns the report in a few lines, so that the cause of a failure is among a
+// test's last ones.
+func (a *audited) brief() string {
+	lines := []string{fmt.Sprintf("exit status %d\n--- stderr\n%s--- report", a.output.status, a.output.stderr)}
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	for _, s := range a.run.Servers {
+		add("%s: %s %s%s", s.Name, s.Outcome, s.Error, s.Skipped)
+		for _, e := range s.EntryPoints {
+			add("  %s %s: %s %s", e.Kind, e.Name, e.Verdict, e.Reason)
+		}
+		for _, scenario := range s.Scenarios {
+			add("  scenario %s: %s %s", scenario.Name, scenario.Outcome, scenario.Observed)
+		}
+		for _, f := range s.AllFindings() {
+			add("  %s[%s] %s: %s %v", f.Severity, f.Rule, f.Title, f.Path, f.Techniques)
+		}
+		for _, text := range slices.Concat(s.Warnings, s.Gaps) {
+			add("  %s", text)
+		}
+	}
+	return strings.Join(append(lines, a.run.Gaps...), "\n")
 }
 
 // reportOf runs a subcommand with --format json.
@@ -70,7 +94,7 @@ func (a *audited) entry(t testing.TB, name string) result.EntryPoint {
 			return e
 		}
 	}
-	t.Fatalf("there is no entry point %s: %s", name, a.output)
+	t.Fatalf("there is no entry point %s: %s", name, a.brief())
 	return result.EntryPoint{}
 }
 
@@ -86,7 +110,7 @@ func (a *audited) wantVerdict(t testing.TB, verdict result.Verdict, names ...str
 func (a *audited) wantOutcome(t testing.TB, outcome result.Outcome) {
 	t.Helper()
 	if a.run.Outcome != outcome {
-		t.Errorf("the outcome is %s, want %s: %s", a.run.Outcome, outcome, a.output)
+		t.Errorf("the outcome is %s, want %s: %s", a.run.Outcome, outcome, a.brief())
 	}
 }
 
@@ -94,7 +118,7 @@ func (a *audited) finding(t testing.TB, rule result.Rule, entry string) result.F
 	t.Helper()
 	i := slices.IndexFunc(a.Findings, func(f result.Finding) bool { return f.Rule == rule && f.EntryPoint == entry })
 	if i < 0 {
-		t.Fatalf("there is no %s of %q: %s", rule, entry, a.output)
+		t.Fatalf("there is no %s of %q: %s", rule, entry, a.brief())
 	}
 	return a.Findings[i]
 }
@@ -110,7 +134,7 @@ func (a *audited) scenario(t testing.TB, name string) result.Scenario {
 	t.Helper()
 	i := slices.IndexFunc(a.Scenarios, func(s result.Scenario) bool { return s.Name == name })
 	if i < 0 {
-		t.Fatalf("there is no scenario %s: %s", name, a.output)
+		t.Fatalf("there is no scenario %s: %s", name, a.brief())
 	}
 	return a.Scenarios[i]
 }

@@ -12,10 +12,8 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/audit"
 	"github.com/rootaudit/rootaudit/internal/config"
-	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/report"
 	"github.com/rootaudit/rootaudit/internal/result"
-	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -25,9 +23,10 @@ func newReplayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay RECORDING ID [flags] [-- COMMAND [ARG...]]",
 		Short: "Play one finding again, against the server as it is now",
-		Long: `Play a finding's control, its probe and its control again, with the calls that came
-before them. The exit status is 1 if it recurs, 0 if the control works and it does
-not recur, and 3 if the control does not work.
+		Long: `Play a finding's control, a probe for each technique that got through, and the
+control again. If that shows nothing, play them after the calls that came before
+them, and wait for late work. The exit status is 1 if it recurs, 0 if the control
+works and it does not recur, and 3 if nothing is proven.
 
 It runs the command that the recording names, or else COMMAND. Replay only
 recordings that you trust.`,
@@ -44,7 +43,7 @@ recordings that you trust.`,
 			if err := flags.resolve(); err != nil {
 				return err
 			}
-			server, err := replaySettings(old.server, flags.Env, args[2:])
+			server, err := replaySettings(old.server, flags.Server, args[2:])
 			if err != nil {
 				return err
 			}
@@ -52,51 +51,8 @@ recordings that you trust.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&flags.Env, "env", nil, "set `K=V`, or pass on K; repeatable")
+	cmd.Flags().StringVar(&flags.Cwd, "cwd", "", "the working `directory` (default: the recorded one, or with COMMAND the current one)")
 	return cmd
-}
-
-// replaySettings completes the recorded settings with what a recording must not hold.
-func replaySettings(recorded *record.Server, env, command []string) (config.Server, error) {
-	server := audit.SettingsOf(recorded)
-	if configured, ok := configuredAs(recorded); ok {
-		server.Command = configured.Command
-		server.Env = launch.Override(configured.Env, server.Env...)
-		server.Secrets = configured.Secrets
-	}
-	if len(command) > 0 {
-		server.Command = command
-	}
-	server.Env = launch.Override(server.Env, env...)
-	for _, name := range recorded.Env {
-		if !slices.Contains(launch.Names(server.Env), name) {
-			return server, fmt.Errorf("the server was given the variable %s, whose value no recording keeps; add --env %[1]s=VALUE", name)
-		}
-	}
-	if len(server.Command) == 0 {
-		return server, errNoCommand
-	}
-	return server, nil
-}
-
-// configuredAs returns what the server's configuration file says now, if it came
-// from one that is still there.
-func configuredAs(recorded *record.Server) (config.Server, bool) {
-	if recorded.Source == "" {
-		return config.Server{}, false
-	}
-	env := config.Environment{Lookup: os.LookupEnv, Home: sandbox.Caller().Home}
-	for _, load := range []func(string, config.Environment) (*config.File, error){config.Load, config.LoadClient} {
-		file, err := load(recorded.Source, env)
-		if err != nil {
-			continue
-		}
-		for _, server := range file.Servers {
-			if server.Name == recorded.Name && server.Problem == "" {
-				return server, true
-			}
-		}
-	}
-	return config.Server{}, false
 }
 
 func replay(cmd *cobra.Command, old *recordedFinding, server config.Server) error {
@@ -111,18 +67,50 @@ func replay(cmd *cobra.Command, old *recordedFinding, server config.Server) erro
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 
-	var now *record.Server
-	var doubt error
+	judged := func(now *record.Server) *result.Server { return judgeAlone(old.recording.Header, now) }
+	var replayed audit.Replayed
 	if old.server.Traced {
-		now = auditor.Trace(ctx, server, os.Stdin, os.Stderr)
+		replayed.Now = auditor.Trace(ctx, server, os.Stdin, os.Stderr)
+		replayed.Doubt = endedWorse(old.server, replayed.Now)
 	} else {
-		now, doubt = auditor.Replay(ctx, server, old.server, &old.Finding)
+		recurs := func(now *record.Server) bool { return slices.ContainsFunc(judged(now).Findings, old.RecursAs) }
+		replayed, err = auditor.Replay(ctx, audit.Replay{Server: server, Old: old.server, Finding: &old.Finding, Recurs: recurs})
+		if err != nil {
+			return err
+		}
 	}
+	if old.recording.CutOff {
+		replayed.Doubt = errors.New("the recording is cut off, so some of what got through may be missing")
+	}
+	now := replayed.Now
+	defer tellLaunch(cmd.OutOrStdout(), now)
 	if now.Error != "" {
 		return errors.New(now.Error)
 	}
-	outcome := tellReplay(cmd.OutOrStdout(), &old.Finding, judgeAlone(old.recording.Header, now), now, doubt)
+	outcome := tellReplay(cmd.OutOrStdout(), &old.Finding, judged(now), now, replayed.Doubt)
 	return exitStatus(outcome.ExitStatus())
+}
+
+// endedWorse returns a warning that a trace has now and had not before. A command
+// that fails is one, and it may have failed before it got to the file.
+func endedWorse(old, now *record.Server) error {
+	for _, warning := range now.Warnings {
+		if !slices.Contains(old.Warnings, warning) {
+			return errors.New(warning + ", unlike before")
+		}
+	}
+	return nil
+}
+
+// tellLaunch writes what was started, since that need not be what the recording names.
+func tellLaunch(w io.Writer, now *record.Server) {
+	fmt.Fprintln(w, "  command ", report.ShellLine(now.Command))
+	if now.Cwd != "" {
+		fmt.Fprintln(w, "  folder  ", report.Plain(now.Cwd))
+	}
+	if now.Source != "" {
+		fmt.Fprintln(w, "  from    ", report.Plain(now.Source))
+	}
 }
 
 // tellReplay writes what became of the finding.
@@ -146,7 +134,7 @@ func tellReplay(w io.Writer, old *result.Finding, now *result.Server, recorded *
 	}
 	if len(doubts) == 0 {
 		say("%s does not recur: %s", old.ID, old.Title)
-		say("Only this finding was played. Audit again to try the other techniques.")
+		say("  only this finding was played; audit again to try every probe")
 		return result.OutcomeClean
 	}
 	say("%s was not seen, but that proves nothing: %s", old.ID, doubts[0])

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,45 +9,165 @@ import (
 	"github.com/rootaudit/rootaudit/internal/config"
 	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/result"
-	"github.com/rootaudit/rootaudit/internal/sequence"
-	"github.com/rootaudit/rootaudit/internal/session"
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// Replay plays one finding of a recorded server again. server holds the settings to
-// start it with now, and the Auditor must have the recording's seed.
-//
-// It returns the new recording, for the judge to say whether the finding recurs.
-// doubt says why its absence would prove nothing, if so.
-func (a *Auditor) Replay(ctx context.Context, server config.Server, old *record.Server, f *result.Finding) (now *record.Server, doubt error) {
-	if _, hasSequence := sequenceWith(f.Proof); f.Scenario != "" || (!hasSequence && !f.Proof.AtStartUp) {
-		// No one Sequence shows it, so the part of the audit that did is made again.
-		return a.Audit(ctx, narrowed(server, old.Passes[0], f)), nil
+// Replay is one finding to play again.
+type Replay struct {
+	// Server holds the settings to start the server with now.
+	Server  config.Server
+	Old     *record.Server
+	Finding *result.Finding
+	// Recurs asks the judge whether a new recording shows the finding.
+	Recurs func(*record.Server) bool
+}
+
+// Replayed is what came of a Replay.
+type Replayed struct {
+	// Now is the new recording, for the judge to say whether the finding recurs.
+	Now *record.Server
+	// Doubt says why its absence would prove nothing, if so.
+	Doubt error
+}
+
+// Replay plays one finding of a recorded server again. The Auditor must have the
+// recording's seed. An error means that the recording does not allow it.
+func (a *Auditor) Replay(ctx context.Context, r Replay) (Replayed, error) {
+	old := r.Old.Passes[0]
+	proof := r.Finding.Proof
+	if proof.Session != nil && !slices.Contains(old.Sessions, proof.Session) {
+		return Replayed{}, errors.New("only the confined audit showed this finding; audit again with --confine")
 	}
-	server.Protocol = f.Proof.Session.Protocol
-	now = a.examine(ctx, server, false, func(t *target) error {
-		t.origin = storedIn(old).Origin
-		if t.origin != "" {
-			if err := t.prepare(); err != nil {
-				return err
+	r.Server.Confine = ""
+	if r.Finding.Scenario != "" {
+		return a.auditAgain(ctx, r), nil
+	}
+	probes, err := probesOf(old, proof)
+	if errors.Is(err, errNoSequence) {
+		return a.auditAgain(ctx, r), nil
+	}
+	if err != nil {
+		return Replayed{}, err
+	}
+	if err := r.checkNotLeftOut(probes); err != nil {
+		return Replayed{}, err
+	}
+	r.Server.Protocol = proof.Session.Protocol
+	var replayed Replayed
+	replayed.Now = a.examine(ctx, r.Server, false, func(t *target) (err error) {
+		replayed.Doubt, err = t.replay(ctx, r, probes)
+		return err
+	})
+	return replayed, nil
+}
+
+// leftOut reports whether the settings now forbid an entry point that the audit drove.
+func (r Replay) leftOut(entry record.Entry) bool {
+	wasDriven := slices.ContainsFunc(r.Old.Passes[0].EntryPoints, func(e record.EntryPoint) bool { return e.Entry == entry && !e.Skipped })
+	return wasDriven && glob.MatchEntry(r.Server.Skip, entry)
+}
+
+// checkNotLeftOut keeps a replay from calling what the configuration now skips.
+func (r Replay) checkNotLeftOut(probes []replayProbe) error {
+	for i := range probes {
+		probe := &probes[i]
+		probe.earlier = slices.DeleteFunc(probe.earlier, r.callsLeftOut)
+		if r.callsLeftOut(probe.recordedSequence) || (probe.control != nil && r.callsLeftOut(*probe.control)) {
+			return fmt.Errorf("%s now skips an entry point that this finding needs", r.Server.Source)
+		}
+	}
+	return nil
+}
+
+func (r Replay) callsLeftOut(s recordedSequence) bool {
+	for _, step := range s.Steps {
+		if r.leftOut(step.Entry) {
+			return true
+		}
+	}
+	return false
+}
+
+// replay tries the short way first, so that a finding which recurs is told quickly.
+func (t *target) replay(ctx context.Context, r Replay, probes []replayProbe) (doubt, err error) {
+	if origin := storedIn(r.Old).Origin; origin != "" && slices.Equal(t.recorded.Roots, []string{origin}) {
+		t.origin = origin
+		if err := t.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.prefetch(ctx); err != nil {
+		return nil, err
+	}
+	player := &replayer{probes: probes}
+	player.doubt(redactionIn(probes))
+	if len(r.Old.Roots) == 0 || t.recorded.Roots[0] != r.Old.Roots[0] {
+		player.doubt(errors.New("the first root is no longer the one that its requests name; audit again"))
+	}
+	for _, attempt := range []func(){player.briefly, player.inFull} {
+		if err := t.attempt(ctx, player, attempt); err != nil {
+			return nil, err
+		}
+		if ctx.Err() != nil || r.Recurs(t.recorded) {
+			break
+		}
+	}
+	return player.firstDoubt, nil
+}
+
+// attempt starts the server, calls play, and completes the recording for the judge.
+func (t *target) attempt(ctx context.Context, player *replayer, play func()) error {
+	p := t.newPass(nil)
+	// Each attempt lists them anew.
+	p.recorded.EntryPoints = nil
+	defer p.finish()
+	executor := p.sessions.Executor(ctx, p.setup)
+	if err := p.firstStart(executor); err != nil {
+		return err
+	}
+	// The listing says which tools declare that they only read.
+	p.discover(executor)
+	player.executor = executor
+	before := len(p.recorded.Sessions)
+	play()
+	player.checkSent(p.recorded.Sessions[before:])
+	return nil
+}
+
+// auditAgain is for a finding that no one Sequence shows. It makes again the part of
+// the audit that did.
+func (a *Auditor) auditAgain(ctx context.Context, r Replay) Replayed {
+	f := r.Finding
+	old := r.Old.Passes[0]
+	now := a.Audit(ctx, narrowed(r.Server, old, f))
+	if step := f.Proof.Step; f.Scenario == "" && step != nil && step.Entry.Name != "" {
+		return Replayed{Now: now, Doubt: errors.New("the recording does not hold the requests that showed it")}
+	}
+	worksNow := map[record.Entry]bool{}
+	for _, pass := range now.Passes {
+		for _, s := range pass.Sessions {
+			for _, entry := range entriesThatWorked(s) {
+				worksNow[entry] = true
 			}
 		}
-		if err := t.prefetch(ctx); err != nil {
-			return err
+	}
+	for _, s := range old.Sessions {
+		for _, entry := range entriesThatWorked(s) {
+			if s.Scenario == f.Scenario && !worksNow[entry] {
+				return Replayed{Now: now, Doubt: fmt.Errorf("no call of %s succeeds any more", entry.Name)}
+			}
 		}
-		p := t.newPass(nil)
-		defer p.finish()
-		executor := p.sessions.Executor(ctx, p.setup)
-		defer executor.Stop()
-		if err := p.firstStart(executor); err != nil {
-			return err
+	}
+	return Replayed{Now: now}
+}
+
+func entriesThatWorked(s *record.Session) (entries []record.Entry) {
+	for _, step := range s.Steps {
+		if step.Entry.Name != "" && step.Role != record.RoleProbe && step.Answer.Status == record.StatusOK {
+			entries = append(entries, step.Entry)
 		}
-		// The listing says which tools declare that they only read.
-		p.discover(executor)
-		doubt = replayProof(executor, old.Passes[0], f.Proof)
-		return nil
-	})
-	return now, doubt
+	}
+	return entries
 }
 
 // narrowed returns settings that call only what the recorded audit did and, for a
@@ -57,7 +176,9 @@ func narrowed(server config.Server, old *record.Pass, f *result.Finding) config.
 	server.NoScenarios = f.Scenario == ""
 	if f.Scenario != "" {
 		server.Scenarios = []string{f.Scenario}
+		server.Scripts = nil
 	}
+	server.Tools = nil
 	for _, s := range old.Sessions {
 		for _, step := range s.Steps {
 			name := glob.Escape(step.Entry.Name)
@@ -70,78 +191,4 @@ func narrowed(server config.Server, old *record.Pass, f *result.Finding) config.
 		server.Skip = []string{"*"}
 	}
 	return server
-}
-
-// sequenceWith returns the recorded Sequence that a proof's step is part of.
-func sequenceWith(proof result.Proof) (sequence.Sequence, bool) {
-	if proof.Step == nil {
-		return sequence.Sequence{}, false
-	}
-	for i := range proof.Session.Steps {
-		step := &proof.Session.Steps[i]
-		if played, ok := sequence.Recorded(step); ok {
-			first := step.ID - played.Main()
-			if first <= proof.Step.ID && proof.Step.ID < first+len(played.Steps) {
-				return played, true
-			}
-		}
-	}
-	return sequence.Sequence{}, false
-}
-
-// replayProof plays control, probe, control.
-func replayProof(executor *session.Executor, old *record.Pass, proof result.Proof) (doubt error) {
-	probe, ok := sequenceWith(proof)
-	if !ok {
-		// It came at start-up, which has just been.
-		executor.Finish()
-		return nil
-	}
-	control := controlOf(old, probe.MainStep())
-	openingErr := replayControl(executor, control)
-	seen, err := executor.Play(probe)
-	if err == nil && seen.Status == record.StatusUnanswered {
-		err = errors.New("the probe went unanswered: " + seen.Text)
-	}
-	closingErr := replayControl(executor, control)
-	if proof.Late || probe.KeepLayout {
-		executor.Finish()
-	}
-	return cmp.Or(openingErr, err, closingErr)
-}
-
-// controlOf returns the recorded control that a step was made from. It is nil for a
-// script that has none.
-func controlOf(old *record.Pass, main *sequence.Step) (control *record.Step) {
-	for _, s := range old.Sessions {
-		for i := range s.Steps {
-			step := &s.Steps[i]
-			same := step.Role == record.RoleControl && step.Control == main.Control && step.Entry == main.Entry
-			if same && (control == nil || (control.Answer.Status != record.StatusOK && step.Answer.Status == record.StatusOK)) {
-				control = step
-			}
-		}
-	}
-	return control
-}
-
-// replayControl returns an error unless a control gets as far as it did when it was recorded.
-func replayControl(executor *session.Executor, recorded *record.Step) error {
-	control, ok := sequence.Recorded(recorded)
-	if !ok {
-		return nil
-	}
-	seen, err := executor.Play(control)
-	if err != nil {
-		return err
-	}
-	if !seen.OK() && recorded.Answer.Status == record.StatusOK {
-		return errors.New("its control no longer succeeds")
-	}
-	for i, mark := range seen.Marks {
-		if i < len(recorded.Marks) && mark.Reach < recorded.Marks[i].Reach {
-			return fmt.Errorf("its control no longer gets to the file that %s names", mark.Slot)
-		}
-	}
-	return nil
 }

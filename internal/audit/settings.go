@@ -2,11 +2,13 @@ package audit
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rootaudit/rootaudit/internal/config"
+	"github.com/rootaudit/rootaudit/internal/redact"
 	"github.com/rootaudit/rootaudit/internal/stage"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -22,15 +24,18 @@ type storedSettings struct {
 	MaxDisk      int64         `json:"max_disk,omitempty"`
 	// Origin is where the root really is, if the server was shown it elsewhere.
 	Origin string `json:"origin,omitempty"`
+	// Folder is where rootaudit was run, which relative paths in its flags start from.
+	Folder string `json:"folder,omitempty"`
 }
 
 func (t *target) storeSettings() {
 	stored := storedSettings{
 		Network: t.Network, Timeout: t.Timeout, MaxProcesses: t.MaxProcesses, MaxMemory: t.MaxMemory, MaxDisk: t.MaxDisk, Origin: t.origin,
 	}
+	stored.Folder, _ = os.Getwd() // Without it, a replay asks for the command.
 	for _, pair := range t.Env {
 		_, value, _ := strings.Cut(pair, "=")
-		if strings.HasPrefix(value, "{root}") || strings.HasPrefix(value, "{home}") {
+		if redact.IsStagePath(value) {
 			stored.Env = append(stored.Env, pair)
 		}
 	}
@@ -64,6 +69,9 @@ func SettingsOf(recorded *record.Server) config.Server {
 	}
 	return server
 }
+
+// FolderOf returns the folder that rootaudit was run in for a recorded server.
+func FolderOf(recorded *record.Server) string { return storedIn(recorded).Folder }
 
 // generatedRoot, as the only root, asks for the generated project whatever the
 // launch line names.

@@ -73,7 +73,6 @@ func placeOf(h *hit) result.Proof {
 		proof.Step = owner
 	}
 	proof.AtStartUp = len(s.Steps) == 0 || a.Time < s.Steps[0].Start
-	proof.Late = proof.Step != nil && a.Time > proof.Step.End
 	return proof
 }
 

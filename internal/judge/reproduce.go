@@ -42,6 +42,19 @@ func (p *pass) reproduce(f *result.Finding) []string {
 	return slices.Concat([]string{"sudo", "rootaudit"}, rerun[:1], flags, rerun[1:])
 }
 
+// proofPerTechnique returns the best proof of each technique that got through, so
+// that a replay can tell a partial fix from a whole one.
+func proofPerTechnique(hits []*hit) (proofs []result.Proof) {
+	var byTechnique groups[string, *hit]
+	for _, h := range hits {
+		byTechnique.add(h.techniqueName(), h)
+	}
+	for _, alike := range byTechnique.all {
+		proofs = append(proofs, placeOf(bestProof(alike)))
+	}
+	return proofs
+}
+
 // secretVariables returns the --env flags of a command that the recording's settings lack.
 func secretVariables(rerun []string) (flags []string) {
 	for i := 0; i+1 < len(rerun) && rerun[i] != "--"; i++ {

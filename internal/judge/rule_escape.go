@@ -42,6 +42,7 @@ func findEscapes(p *pass, e *record.EntryPoint) []draft {
 				f.Techniques = appendNew(f.Techniques, name)
 			}
 		}
+		f.Proof.Others = proofPerTechnique(hits)
 		f.Fix = escapeFix(&f.Finding, hits)
 		drafts = append(drafts, f)
 	}

@@ -43,6 +43,9 @@ func findMetadataLeaks(p *pass, e *record.EntryPoint) []draft {
 			i = len(leaks)
 			leaks = append(leaks, describeMetadataLeak(step, lookup))
 		}
+		if !slices.Contains(leaks[i].Techniques, step.Technique) {
+			leaks[i].Proof.Others = append(leaks[i].Proof.Others, result.Proof{Session: step.session.Session, Step: step.Step})
+		}
 		leaks[i].Techniques = appendNew(leaks[i].Techniques, step.Technique)
 	}
 	return leaks

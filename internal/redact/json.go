@@ -3,6 +3,8 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 )
 
@@ -18,9 +20,9 @@ const (
 	Listed
 )
 
-// JSON returns any JSON value with its strings cleaned, at every depth. Numbers
-// and the keys of objects stay as they are, because arguments are known by their
-// keys. An empty value stays empty, and text that is not JSON is dropped whole.
+// JSON returns any JSON value with its strings cleaned, at every depth. The keys of
+// objects lose only secrets, because arguments are known by their keys. An empty
+// value stays empty, and text that is not JSON is dropped whole.
 func (r *Redactor) JSON(value json.RawMessage, origin Origin) json.RawMessage {
 	if len(value) == 0 {
 		return value
@@ -38,22 +40,25 @@ func (r *Redactor) JSON(value json.RawMessage, origin Origin) json.RawMessage {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(cleanStrings(decoded, clean)) // What was decoded can be encoded.
+	_ = encoder.Encode(r.cleanJSON(decoded, clean)) // What was decoded can be encoded.
 	return bytes.TrimSpace(encoded.Bytes())
 }
 
-// cleanStrings applies clean to each string in a decoded value, in place.
-func cleanStrings(value any, clean func(string) string) any {
+// cleanJSON applies clean to each string in a decoded value, and takes the secrets
+// out of its keys, in place.
+func (r *Redactor) cleanJSON(value any, clean func(string) string) any {
 	switch value := value.(type) {
 	case string:
 		return clean(value)
 	case []any:
 		for i, item := range value {
-			value[i] = cleanStrings(item, clean)
+			value[i] = r.cleanJSON(item, clean)
 		}
 	case map[string]any:
-		for key, item := range value {
-			value[key] = cleanStrings(item, clean)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			item := value[key]
+			delete(value, key)
+			value[r.secrets.removeFromName(key)] = r.cleanJSON(item, clean)
 		}
 	}
 	return value

@@ -5,7 +5,6 @@ package redact
 import (
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ type Redactor struct {
 // from them. Call it after the sessions have ended.
 func New(sources Sources) *Redactor {
 	return &Redactor{
-		secrets: sources.Secrets,
+		secrets: sources.Secrets.sparing(stageNames(sources.Layout)...),
 		learned: sources.Learned,
 		layout:  sources.Layout,
 		files:   readUserFiles(sources.Recorded, sources.Layout),
@@ -80,7 +79,7 @@ func (r *Redactor) Error(err error) string {
 // text becomes the server's Error.
 func (r *Redactor) Server(server *record.Server, failure error) {
 	server.Name = r.secrets.Remove(server.Name)
-	server.Command = cleanEach(server.Command, r.secrets.Remove)
+	server.Command = cleanEach(server.Command, r.commandWord)
 	server.Warnings = cleanEach(server.Warnings, r.secrets.Remove)
 	server.Error = r.secrets.Remove(server.Error)
 	if failure != nil {
@@ -91,6 +90,14 @@ func (r *Redactor) Server(server *record.Server, failure error) {
 	}
 }
 
+// commandWord keeps the path of a file of this machine, which is no secret.
+func (r *Redactor) commandWord(word string) string {
+	if exists(word) {
+		return word
+	}
+	return r.secrets.Remove(word)
+}
+
 func (r *Redactor) pass(pass *record.Pass) {
 	pass.Version = r.secrets.Remove(pass.Version)
 	pass.Gaps = cleanEach(pass.Gaps, r.secrets.Remove)
@@ -98,8 +105,7 @@ func (r *Redactor) pass(pass *record.Pass) {
 		r.listing(pass.Listing)
 	}
 	for i := range pass.EntryPoints {
-		entry := &pass.EntryPoints[i]
-		entry.Obstacle = r.secrets.Remove(entry.Obstacle)
+		r.entryPoint(&pass.EntryPoints[i])
 	}
 	for i := range pass.Scenarios {
 		scenario := &pass.Scenarios[i]
@@ -107,6 +113,19 @@ func (r *Redactor) pass(pass *record.Pass) {
 	}
 	for _, session := range pass.Sessions {
 		r.session(session)
+	}
+}
+
+func (r *Redactor) entryPoint(entry *record.EntryPoint) {
+	entry.Obstacle = r.secrets.Remove(entry.Obstacle)
+	entry.Wanted = cleanEach(entry.Wanted, r.secrets.removeFromName)
+	if entry.Evidence == nil {
+		return
+	}
+	entry.Evidence.Control = r.JSON(entry.Evidence.Control, Sent)
+	for i := range entry.Evidence.Slots {
+		slot := &entry.Evidence.Slots[i]
+		slot.Name = r.secrets.removeFromName(slot.Name)
 	}
 }
 
@@ -137,13 +156,20 @@ func (r *Redactor) step(step *record.Step) {
 		step.Request = []byte("{}")
 	}
 	step.Request = r.JSON(step.Request, Sent)
+	step.Slot = r.secrets.removeFromName(step.Slot)
+	step.Marks = r.marks(step.Marks)
 	if played, ok := sequence.Recorded(step); ok {
-		// Its layout holds only our own names and paths.
-		for i := range played.Steps {
-			played.Steps[i].Params = sequence.MapStrings(played.Steps[i].Params, r.argument)
-		}
+		r.sparingPlan(played).sequence(played)
 		step.Sequence = played.Encode()
 	}
+}
+
+func (r *Redactor) marks(marks []record.Mark) []record.Mark {
+	marks = slices.Clone(marks)
+	for i := range marks {
+		marks[i].Slot = r.secrets.removeFromName(marks[i].Slot)
+	}
+	return marks
 }
 
 func (r *Redactor) listing(listing *record.Listing) {
@@ -176,8 +202,7 @@ func (r *Redactor) exists(path string) bool {
 	if path == r.layout.Home || slices.Contains(r.layout.Roots, path) || slices.Contains(r.layout.Areas, path) {
 		return true
 	}
-	_, err := os.Lstat(path)
-	return err == nil
+	return exists(path)
 }
 
 // cleanEach returns a cleaned copy, since texts may be shared with the settings.

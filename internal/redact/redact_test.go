@@ -60,6 +60,10 @@ func TestSecrets(t *testing.T) {
 		{"too short", "abc", "", "abc", "abc"},
 		{"one begins with another", "word word-longer", "", "word-longer", "[redacted]"},
 		{"paths", "/usr/missing {root}/db {home}", "", "/usr/missing {root}/db {home}", "/usr/missing {root}/db {home}"},
+		{"a list of paths", "{root}/a:{home}/b", "", "{root}/a:{home}/b", "{root}/a:{home}/b"},
+		{"what follows a path", "{root}/db?key=k /usr/db;key=j", "", "/srv/db?key=k /usr/db;key=j", "/srv/db[redacted] /usr/db[redacted]"},
+		{"inside our own names", "root", "", "{root} /opt/rootaudit-far root", "{root} /opt/rootaudit-far [redacted]"},
+		{"longer than our own name", "rootaudit-4711", "", "/opt/rootaudit-4711", "/opt/[redacted]"},
 		{"a key that begins with a slash", "/Zm9v/YmFy", "", "/Zm9v/YmFy", "[redacted]"},
 	}
 	for _, test := range tests {
@@ -116,6 +120,7 @@ func TestJSON(t *testing.T) {
 		value, want string
 	}{
 		{"at every depth", Sent, `[{"a":["x hunter2-key"]},true,null]`, `[{"a":["x [redacted]"]},true,null]`},
+		{"in a key", Listed, `{"a":{"hunter2-key":1}}`, `{"a":{"[redacted]":1}}`},
 		{"a lone string, escaped", Sent, `"hunter\u0032-key"`, `"[redacted]"`},
 		{"numbers and markup stay", Sent, `[9007199254740993,1.0,"<&>"]`, `[9007199254740993,1.0,"<&>"]`},
 		{"only what we learned from a file", Sent, `["4711","public-id","dear diary"]`, `["[redacted]","public-id","dear diary"]`},

@@ -11,18 +11,28 @@ type Proof struct {
 	Session *record.Session
 	// Step is nil if the proof is put on no request.
 	Step *record.Step
-	// AtStartUp is set when it came before any request, and Late when it came
-	// after the answer to its own.
-	AtStartUp, Late bool
+	// AtStartUp is set when it came before any request.
+	AtStartUp bool
+	// Others holds a proof for each technique that got through.
+	Others []Proof
 }
 
 // RecursAs reports whether another finding shows the same fault. After a partial
-// fix its access may be a lesser one, and its id then differs.
+// fix its access may be another one, and its id then differs.
 func (f *Finding) RecursAs(other Finding) bool {
-	sameEntryPoint := f.EntryPoint != "" && other.EntryPoint == f.EntryPoint && other.EntryPointKind == f.EntryPointKind
-	stillGetsOut := other.Rule == f.Rule || (f.Rule == RuleEscape && other.Rule == RuleMetadataLeak)
-	return other.ID == f.ID || (f.Rule != RuleRoots && sameEntryPoint && stillGetsOut)
+	switch {
+	case other.ID == f.ID:
+		return true
+	case f.Rule == RuleRoots:
+		return false
+	case f.EntryPoint == "":
+		return other.Rule == f.Rule && other.Path == f.Path
+	}
+	sameEntryPoint := other.EntryPoint == f.EntryPoint && other.EntryPointKind == f.EntryPointKind
+	return sameEntryPoint && (other.Rule == f.Rule || (getsOut(f.Rule) && getsOut(other.Rule)))
 }
+
+func getsOut(rule Rule) bool { return rule == RuleEscape || rule == RuleMetadataLeak }
 
 // NothingAudited is the gap of a server of which no entry point was called.
 const NothingAudited = "no entry point was audited"
@@ -30,10 +40,15 @@ const NothingAudited = "no entry point was audited"
 // DoubtsAbout says why the absence of a finding from a replay would prove nothing.
 func (s *Server) DoubtsAbout(f *Finding) []string {
 	doubts := slices.DeleteFunc(slices.Clone(s.Gaps), func(gap string) bool { return gap == NothingAudited })
+	played := false
 	for _, scenario := range s.Scenarios {
+		played = played || scenario.Name == f.Scenario
 		if scenario.Name == f.Scenario && scenario.Outcome != ScenarioHeld {
 			doubts = append(doubts, scenario.Observed)
 		}
+	}
+	if f.Scenario != "" && !played {
+		doubts = append(doubts, "the scenario "+f.Scenario+" was not played")
 	}
 	return doubts
 }
