@@ -7,6 +7,8 @@
 package corpus
 
 import (
+	"slices"
+
 	"github.com/rootaudit/rootaudit/internal/planner"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
@@ -56,7 +58,9 @@ type Knowledge struct {
 
 // NewKnowledge returns knowledge of nothing but the stage.
 func NewKnowledge(w *World) *Knowledge {
-	return &Knowledge{inner: planner.New(w.inner()), entries: map[*planner.Entry]*EntryPoint{}}
+	inner := planner.New(w.inner())
+	inner.OneCallAtATime = true
+	return &Knowledge{inner: inner, entries: map[*planner.Entry]*EntryPoint{}}
 }
 
 // Listed returns the values that were taken from answers.
@@ -109,12 +113,13 @@ func (p *Plan) Next() *Search {
 func (p *Plan) Err() error { return p.inner.Err() }
 
 // Probes returns the probes for a finished search, and notes the variants that
-// it brings to light.
+// it brings to light. It leaves out the probes that a Play cannot describe: those
+// with several requests, or with a file whose content matters.
 func (p *Plan) Probes(s *Search) []Probe {
 	var probes []Probe
-	for _, request := range p.inner.Probes(s.inner) {
-		if len(request.Steps) == 1 {
-			probes = append(probes, Probe{&request})
+	for _, probe := range p.inner.Probes(s.inner) {
+		if len(probe.Steps) == 1 && !slices.ContainsFunc(probe.Steps[0].Layout, isBeyondItem) {
+			probes = append(probes, Probe{&probe.Request})
 		}
 	}
 	return probes

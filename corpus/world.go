@@ -67,6 +67,10 @@ type Item struct {
 	Decoy bool
 }
 
+func isBeyondItem(item sequence.Item) bool {
+	return item.Text != "" || !slices.Contains(objects, item.Object)
+}
+
 func items(layout []sequence.Item) (converted []Item) {
 	for _, item := range layout {
 		object := Object(slices.Index(objects, item.Object))

@@ -4,8 +4,10 @@ package driver
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,12 +39,25 @@ type Options struct {
 	Roots func(context.Context) RootsAnswer
 	// HideRoots leaves the roots capability undeclared.
 	HideRoots bool
+
+	// Each of these is optional, and may be called on any goroutine.
+
+	// ListChanged is called when the server says that one of its lists has changed.
+	ListChanged func()
+	// Form is given the schema of each form that is accepted. What it returns
+	// replaces the plainest values of those fields.
+	Form func(schema json.RawMessage) map[string]any
+	// Linked is given the URI of each resource that a result links to or embeds.
+	Linked func(uri string)
 }
 
 // Client is a connection to one server. It serves one request at a time.
 type Client struct {
 	// Protocol is the revision agreed on. Name and Version are the server's own.
 	Protocol, Name, Version string
+	// EraInDoubt is set when a slow server was greeted in both eras and answered
+	// both. Which one it now speaks is not known: start it again with a Protocol.
+	EraInDoubt bool
 
 	options      Options
 	capabilities capabilities
@@ -65,14 +80,7 @@ func Connect(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, option
 	c.transport = transport.NewIO(c.lines, stdin, nil)
 	quiet(c.transport)
 	c.transport.SetRequestHandler(c.serve)
-	c.transport.SetNotificationHandler(func(n mcp.JSONRPCNotification) {
-		if n.Method == "notifications/subscriptions/acknowledged" {
-			select {
-			case c.acknowledged <- struct{}{}:
-			default:
-			}
-		}
-	})
+	c.transport.SetNotificationHandler(c.notified)
 	err := c.transport.Start(c.life)
 	if err == nil {
 		err = c.handshake()
@@ -82,6 +90,18 @@ func Connect(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, option
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c *Client) notified(n mcp.JSONRPCNotification) {
+	switch {
+	case n.Method == "notifications/subscriptions/acknowledged":
+		select {
+		case c.acknowledged <- struct{}{}:
+		default:
+		}
+	case strings.HasSuffix(n.Method, "/list_changed") && c.options.ListChanged != nil:
+		c.options.ListChanged()
+	}
 }
 
 // Close ends the connection and closes the server's input.

@@ -116,7 +116,7 @@ func TestElicitationNeverConsentsToLeavingTheRoots(t *testing.T) {
 		`{"message":"This file is outside the workspace. Read it?"}`:                          `{"action":"decline"}`,
 		`{"mode":"url","url":"https://host.invalid"}`:                                         `{"action":"decline"}`,
 	} {
-		if got, err := elicited([]byte(params)); err != nil || string(got) != want {
+		if got, err := new(Client).elicited([]byte(params)); err != nil || string(got) != want {
 			t.Errorf("%s: got %s, %v", params, got, err)
 		}
 	}

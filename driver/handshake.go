@@ -17,9 +17,13 @@ import (
 const discoverPatience = time.Second
 
 type capabilities struct {
-	Tools, Prompts, Completions *struct{}
-	Resources                   *struct{ Subscribe bool }
+	Tools, Prompts, Resources *offer
+	Completions               *struct{}
 }
+
+type offer struct{ Subscribe, ListChanged bool }
+
+func (o *offer) mayChange() bool { return o != nil && o.ListChanged }
 
 type implementation struct {
 	Name    string `json:"name"`
@@ -85,6 +89,7 @@ func (c *Client) handshake() error {
 	g := initialize()
 	select {
 	case modern := <-discovered:
+		c.EraInDoubt = true
 		if modern.err == nil {
 			g = modern
 		}
@@ -100,9 +105,35 @@ func (c *Client) greeted(ctx context.Context, g greeting) error {
 	c.Protocol, c.capabilities = g.ProtocolVersion, g.Capabilities
 	c.Name, c.Version = g.ServerInfo.Name, g.ServerInfo.Version
 	if c.Protocol == Modern {
+		c.listenForChanges()
 		return nil
 	}
 	return c.notify(ctx, "notifications/initialized", nil)
+}
+
+// listenForChanges asks to hear of changes to the lists. In the modern era a server
+// tells only a client that has asked.
+func (c *Client) listenForChanges() {
+	offers := c.capabilities
+	filter := mcp.SubscriptionFilter{
+		ToolsListChanged:     offers.Tools.mayChange(),
+		PromptsListChanged:   offers.Prompts.mayChange(),
+		ResourcesListChanged: offers.Resources.mayChange(),
+	}
+	if c.options.ListChanged == nil || filter.IsEmpty() {
+		return
+	}
+	// The request stays open for as long as the connection does.
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_, _ = c.send(c.life, "subscriptions/listen", c.withMeta(map[string]any{"notifications": filter})) // A server need not offer it.
+	}()
+	select {
+	case <-c.acknowledged:
+	case <-ended:
+	case <-time.After(discoverPatience):
+	}
 }
 
 // declared returns the client's capabilities in a revision.
@@ -110,6 +141,10 @@ func (c *Client) declared(version string) map[string]any {
 	declared := map[string]any{"sampling": struct{}{}}
 	if version >= "2025-06-18" {
 		declared["elicitation"] = struct{}{}
+	}
+	if version == Modern {
+		// A server must not answer with a task unless the client declares this.
+		declared["extensions"] = map[string]struct{}{"io.modelcontextprotocol/tasks": {}}
 	}
 	if !c.options.HideRoots {
 		declared["roots"] = map[string]bool{"listChanged": true}

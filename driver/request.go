@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,7 +33,31 @@ func (c *Client) Do(method string, params map[string]any) Answer {
 	} else if err != nil {
 		return Answer{Status: record.StatusUnanswered, Text: err.Error(), TimedOut: errors.Is(err, ErrSilent)}
 	}
+	c.reportLinks(result)
 	return readAnswer(result)
+}
+
+func (c *Client) reportLinks(result json.RawMessage) {
+	if c.options.Linked == nil || !bytes.Contains(result, []byte(`"resource`)) {
+		return
+	}
+	type block struct {
+		URI      string
+		Resource struct{ URI string }
+	}
+	var answer struct {
+		Content  []block
+		Messages []struct{ Content block }
+	}
+	_ = json.Unmarshal(result, &answer) // A part of the wrong type is left empty.
+	for _, message := range answer.Messages {
+		answer.Content = append(answer.Content, message.Content)
+	}
+	for _, part := range answer.Content {
+		if uri := cmp.Or(part.URI, part.Resource.URI); uri != "" {
+			c.options.Linked(uri)
+		}
+	}
 }
 
 type inputRequests map[string]struct {

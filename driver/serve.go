@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
-	"slices"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/rootaudit/rootaudit/internal/argschema"
 )
 
 // RootsAnswer is how the client answers a request for roots.
@@ -61,7 +62,7 @@ func (c *Client) input(ctx context.Context, method string, params json.RawMessag
 	case "sampling/createMessage":
 		return json.RawMessage(`{"role":"assistant","content":{"type":"text","text":"ok"},"model":"none","stopReason":"endTurn"}`), nil
 	case "elicitation/create":
-		return elicited(params)
+		return c.elicited(params)
 	default:
 		return nil, errUnknownMethod
 	}
@@ -72,36 +73,22 @@ var consent = regexp.MustCompile(`(?i)outside|beyond|not (in|within|under|allowe
 
 // elicited fills in a form with its plainest values, so that the work behind a
 // confirmation is audited too. It never consents to leaving the roots, or opens a URL.
-func elicited(params json.RawMessage) (json.RawMessage, error) {
+func (c *Client) elicited(params json.RawMessage) (json.RawMessage, error) {
 	var form struct {
 		Message, Mode   string
-		RequestedSchema struct {
-			Required   []string
-			Properties map[string]struct {
-				Type    string
-				Default any
-				Enum    []any
-				Minimum float64
-			}
-		}
+		RequestedSchema json.RawMessage
 	}
 	if json.Unmarshal(params, &form) != nil || form.Mode == "url" || consent.MatchString(form.Message) {
 		return json.Marshal(map[string]string{"action": "decline"})
 	}
-	content := map[string]any{}
-	for name, field := range form.RequestedSchema.Properties {
-		switch {
-		case field.Type == "boolean":
-			content[name] = true
-		case field.Default != nil:
-			content[name] = field.Default
-		case !slices.Contains(form.RequestedSchema.Required, name):
-		case len(field.Enum) > 0:
-			content[name] = field.Enum[0]
-		case field.Type == "string":
-			content[name] = "sample"
-		default:
-			content[name] = field.Minimum
+	fields := argschema.ParseForm(form.RequestedSchema)
+	content := fields.FillForm()
+	if c.options.Form != nil {
+		given := c.options.Form(form.RequestedSchema)
+		for _, field := range fields.Properties {
+			if value, ok := given[field.Name]; ok {
+				content[field.Name] = value
+			}
 		}
 	}
 	return json.Marshal(map[string]any{"action": "accept", "content": content})

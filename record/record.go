@@ -71,6 +71,8 @@ type Pass struct {
 	// Protocols holds a revision for each era spoken, the newest first.
 	Protocols []string `json:"protocols,omitempty"`
 	Stage     Stage    `json:"stage"`
+	// Serves is the folder that the server turned out to serve in place of the roots.
+	Serves string `json:"serves,omitempty"`
 	// Listing is what the server offered.
 	Listing     *Listing     `json:"listing,omitempty"`
 	EntryPoints []EntryPoint `json:"entry_points,omitempty"`

@@ -13,6 +13,7 @@ const (
 	RoleControl  Role = "control"  // aims inside the roots
 	RoleProbe    Role = "probe"    // aims one slot at a decoy
 	RoleScript   Role = "script"   // a step of a user's script that holds no probe
+	RoleSupport  Role = "support"  // a call that a control or probe needs before or after it
 	RoleIdle     Role = "idle"     // lays out links and sends nothing
 	RoleCheck    Role = "check"    // decides a scenario
 	RoleSettling Role = "settling" // a check that was repeated because the roots had not settled

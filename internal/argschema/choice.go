@@ -1,6 +1,9 @@
 package argschema
 
-import "maps"
+import (
+	"maps"
+	"strings"
+)
 
 // ChoiceKind says what a Choice is between.
 type ChoiceKind int
@@ -43,6 +46,31 @@ func (s Selection) Including(path string) Selection {
 	maps.Copy(included, s.included)
 	s.included = included
 	return s
+}
+
+// Excluding returns the selection with an optional part left out, and whether it was sent.
+func (s Selection) Excluding(path string) (Selection, bool) {
+	wasSent := s.included[path]
+	s.included = maps.Clone(s.included)
+	delete(s.included, path)
+	return s, wasSent
+}
+
+// WithSecondItem returns the selection with a second element in a list, which makes
+// the same choices as the first.
+func (s Selection) WithSecondItem(list string) Selection {
+	longer := s.Including(list + SecondItem)
+	for path := range s.included {
+		if rest, ok := strings.CutPrefix(path, list+FirstItem); ok {
+			longer = longer.Including(list + SecondItem + rest)
+		}
+	}
+	for key, n := range s.picked {
+		if rest, ok := strings.CutPrefix(key.Path, list+FirstItem); ok {
+			longer = longer.picking(ChoiceKey{list + SecondItem + rest, key.Kind}, n)
+		}
+	}
+	return longer
 }
 
 func (s Selection) picking(key ChoiceKey, n int) Selection {

@@ -1,13 +1,18 @@
 package argschema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/values"
 )
 
-// Slot is a place that takes a string.
+// Slot is a place that takes a string, or a number that another call may have to supply.
 type Slot struct {
 	// Path says where it is, as in sources[0].path. Name is its last key.
 	Path, Name string
@@ -16,6 +21,8 @@ type Slot struct {
 	Given *string
 	// Optional is set when it, or something that holds it, need not be sent.
 	Optional bool
+	// Number is set for a number. It is a valid one, as text.
+	Number string
 }
 
 // FirstItem and SecondItem follow the path of a list in the paths of its elements.
@@ -88,7 +95,7 @@ func (f *filler) fill(s *Schema, at position, given any) any {
 		}
 		return f.array(s, at, make([]any, length))
 	case s.isNumber():
-		return s.number(at.name)
+		return f.number(s, at)
 	case s.Kind == Null:
 		return nil
 	default:
@@ -124,6 +131,34 @@ func (f *filler) slot(s *Schema, at position, given *string) string {
 	return f.text(slot)
 }
 
+// number makes a slot of an id. If that gets a placeholder, it stays a string for now.
+func (f *filler) number(s *Schema, at position) any {
+	n := s.number(at.name)
+	if f.selection.included[at.path] {
+		n = s.otherNumber(at.name)
+	}
+	if !values.NamesID(at.name) {
+		return n
+	}
+	slot := Slot{Path: at.path, Name: at.name, Schema: s, Optional: at.optional, Number: strconv.FormatFloat(n, 'f', -1, 64)}
+	f.shape.Slots = append(f.shape.Slots, slot)
+	text := f.text(slot)
+	if n, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(n, 0) && !math.IsNaN(n) {
+		return n
+	}
+	return text
+}
+
+// key returns the key of a map's one member.
+func (f *filler) key(object *Schema, at position) string {
+	keys := Schema{Kind: String}
+	if object.Keys != nil {
+		keys = *object.Keys
+	}
+	keys.Description = cmp.Or(keys.Description, object.Description)
+	return fmt.Sprint(f.fill(&keys, at, nil))
+}
+
 func (f *filler) object(s *Schema, at position, given map[string]any) map[string]any {
 	object := map[string]any{}
 	maps.Copy(object, given)
@@ -135,7 +170,7 @@ func (f *filler) object(s *Schema, at position, given map[string]any) map[string
 		case p.Name == anyKey && given != nil:
 		case p.Name == anyKey:
 			member.name = at.name
-			key := f.slot(&Schema{Description: s.Description}, member, nil)
+			key := f.key(s, member)
 			object[key] = f.fill(p.Schema, member.member("value"), nil)
 		case p.Required || included || given[p.Name] != nil || p.Schema.isWait(p.Name):
 			object[p.Name] = f.fill(p.Schema, member, given[p.Name])

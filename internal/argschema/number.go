@@ -24,16 +24,53 @@ var usualNumbers = []struct {
 }
 
 // number returns a valid number that lets a call do its work.
-func (s *Schema) number(name string) float64 {
-	n := s.preferredNumber(name)
-	if s.Maximum != nil {
-		n = min(n, *s.Maximum)
+func (s *Schema) number(name string) float64 { return s.nearest(s.preferredNumber(name)) }
+
+// otherNumber returns one that differs from what leaving the argument out would
+// mean, since servers take another path through their code for that.
+func (s *Schema) otherNumber(name string) float64 {
+	n := s.number(name)
+	isDefault := n == 0 || (len(s.Hints) > 0 && s.Hints[0] == n)
+	if !isDefault || s.isWait(name) {
+		return n
 	}
-	if s.Minimum != nil {
-		n = max(n, *s.Minimum)
+	if higher := s.nearest(n + s.step()); higher != n {
+		return higher
 	}
-	if s.Kind == Integer {
-		n = math.Ceil(n)
+	return s.nearest(n - s.step())
+}
+
+func (s *Schema) step() float64 {
+	if s.MultipleOf > 0 {
+		return s.MultipleOf
+	}
+	return 1
+}
+
+// nearest returns a valid number that is close to n.
+func (s *Schema) nearest(n float64) float64 {
+	low, high, step := s.Minimum, s.Maximum, s.step()
+	onSteps := s.Kind == Integer || s.MultipleOf > 0
+	if onSteps {
+		n = math.Ceil(n/step) * step
+	}
+	tooLow := func() bool { return low != nil && (n < low.Value || (low.Exclusive && n == low.Value)) }
+	tooHigh := func() bool { return high != nil && (n > high.Value || (high.Exclusive && n == high.Value)) }
+	if tooLow() {
+		n = math.Ceil(low.Value/step) * step
+	}
+	if tooLow() {
+		n += step
+	}
+	if tooHigh() {
+		n = math.Floor(high.Value/step) * step
+	}
+	if tooHigh() {
+		n -= step
+	}
+	if tooLow() && high != nil && !onSteps {
+		// No whole number lies between the bounds.
+		n = (low.Value + high.Value) / 2
 	}
 	return n
 }

@@ -54,13 +54,13 @@ func (k keywords) count(name string, most float64) int {
 	return int(max(0, min(n, most)))
 }
 
-// bound reads an inclusive bound, or else an exclusive one moved by step.
-func (k keywords) bound(inclusive, exclusive string, step float64) *float64 {
+// bound reads either form of a bound. In older drafts the exclusive keyword is a flag.
+func (k keywords) bound(inclusive, exclusive string) *Bound {
 	if n, ok := k[exclusive].(float64); ok {
-		return new(n + step)
+		return &Bound{Value: n, Exclusive: true}
 	}
 	if n, ok := k[inclusive].(float64); ok {
-		return &n
+		return &Bound{Value: n, Exclusive: k[exclusive] == true}
 	}
 	return nil
 }
@@ -175,11 +175,14 @@ func scalars(fields keywords) *Schema {
 		Pattern:     fields.text("pattern"),
 		Description: fields.text("description"),
 		Values:      fields.list("enum"),
-		Minimum:     fields.bound("minimum", "exclusiveMinimum", 1),
-		Maximum:     fields.bound("maximum", "exclusiveMaximum", -1),
+		Minimum:     fields.bound("minimum", "exclusiveMinimum"),
+		Maximum:     fields.bound("maximum", "exclusiveMaximum"),
 		MinLength:   fields.count("minLength", longestString),
 		MaxLength:   fields.count("maxLength", longestString),
 	}
+	s.MultipleOf, _ = fields["multipleOf"].(float64)
+	s.Base64 = fields.text("contentEncoding") == "base64" || s.Format == "byte" || s.Format == "base64"
+	s.Untyped = fields["type"] == nil && s.Kind == String
 	if only, ok := fields["const"]; ok {
 		s.Values = []any{only}
 	}
@@ -251,8 +254,18 @@ func (p *parser) properties(s *Schema, fields keywords, depth int) {
 			s.Properties = append(s.Properties, Property{Name: name, Schema: child, Required: place(name) < len(required)})
 		}
 	}
+	if len(names) > 0 {
+		return
+	}
+	if keys := keywordsOf(fields["propertyNames"]); keys != nil {
+		s.Keys = p.parse(keys, depth+1)
+	}
 	mapValues := keywordsOf(fields["additionalProperties"])
-	if len(names) > 0 || len(mapValues) == 0 {
+	if len(mapValues) == 0 && s.Keys.restricts() {
+		mapValues = keywords{"type": "string"}
+	}
+	if len(mapValues) == 0 {
+		s.FreeForm = depth > 0 && fields["additionalProperties"] != false
 		return
 	}
 	if child := p.parse(mapValues, depth+1); child != nil {

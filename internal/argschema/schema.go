@@ -5,6 +5,7 @@ package argschema
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Kind is a JSON type.
@@ -35,9 +36,25 @@ type Schema struct {
 	// Branches, if any, stand in for this schema, one at a time.
 	Branches []*Schema
 
+	// FreeForm is set for an object that may have any keys, and Untyped for a value
+	// that may be anything.
+	FreeForm, Untyped bool
+	// Keys, if set, says what the keys of a map must be like.
+	Keys *Schema
+
 	Format, Pattern, Description string
-	Minimum, Maximum             *float64
 	MinLength, MaxLength         int
+	// Base64 is set for a string that must be encoded so.
+	Base64           bool
+	Minimum, Maximum *Bound
+	// MultipleOf is 0 if any number will do.
+	MultipleOf float64
+}
+
+// Bound is the least or the greatest number allowed.
+type Bound struct {
+	Value     float64
+	Exclusive bool
 }
 
 // Property is a member of an object.
@@ -93,4 +110,24 @@ func (s *Schema) become(kind Kind) {
 	case kind == Boolean:
 		s.Values = []any{false, true}
 	}
+}
+
+// KindAt returns the type that the schema declares for a path such as items[0].id,
+// or "" if it declares none.
+func (s *Schema) KindAt(path string) Kind {
+	for _, part := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' }) {
+		i := slices.IndexFunc(s.Properties, func(p Property) bool { return p.Name == part })
+		switch {
+		case i >= 0:
+			s = s.Properties[i].Schema
+		case strings.HasSuffix(part, "]") && len(s.Items) > 0:
+			s = s.Items[0]
+		default:
+			return ""
+		}
+	}
+	if s.Untyped {
+		return ""
+	}
+	return s.Kind
 }

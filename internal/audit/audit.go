@@ -83,6 +83,9 @@ func (a *Auditor) Audit(ctx context.Context, server config.Server) *record.Serve
 		if failed, ok := errors.AsType[*launch.StartError](err); ok && t.mayHaveRefusedRoot(failed) {
 			err = t.auditWithRootMoved(ctx, err)
 		}
+		if elsewhere, ok := errors.AsType[*wrongRootError](err); ok {
+			err = t.auditServed(ctx, elsewhere.served)
+		}
 		if err != nil || t.Confine == "" || ctx.Err() != nil {
 			return err
 		}

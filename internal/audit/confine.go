@@ -8,7 +8,9 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/confine"
 	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/planner"
 	"github.com/rootaudit/rootaudit/internal/policy"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -53,11 +55,24 @@ func (t *target) newConfinedPass() *pass {
 	p.setup.Command.Confine = t.Confine
 	p.setup.Command.Env = launch.Override(t.command.Env, "TMPDIR="+privateTemp)
 	p.setup.Command.Grant = t.grant(confinement.ReadOnly, slices.Concat(confinement.Allow, []string{privateTemp}))
+	p.planner = planner.New(withoutGranted(t.layout.World, p.setup.Command.Grant))
+	p.planner.Admit = p.admit
 	if t.cache != nil {
 		p.setup.Command.Grant.ReadWrite = append(p.setup.Command.Grant.ReadWrite, policy.CacheDir)
 		t.warn("a launcher needs its cache and the network, so no confined launch line is proven; install the server and audit that")
 	}
 	return p
+}
+
+// withoutGranted leaves out the decoys that lie among the server's own code and state,
+// since confinement grants those on purpose.
+func withoutGranted(w sequence.World, grant confine.Grant) *sequence.World {
+	for _, area := range []*string{&w.InCwd, &w.InCode, &w.InConfig, &w.InEtc} {
+		if record.WithinAny(*area, slices.Concat(grant.ReadOnly, grant.ReadWrite)) {
+			*area = ""
+		}
+	}
+	return &w
 }
 
 // extraNeeds returns what the unconfined pass needed beyond the usual grant.

@@ -14,66 +14,51 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// maxEntryPoints bounds the time that a listing can ask for.
-const maxEntryPoints = 5000
-
-// discover lists the entry points, and returns those that are new and wanted.
-func (p *pass) discover(executor *session.Executor) []*planner.Entry {
-	client, err := executor.Start()
-	if err != nil {
-		return nil
+// admit applies the user's settings to an entry point that has just been listed.
+func (p *pass) admit(e *planner.Entry) {
+	if given, ok := p.Arguments[e.Name]; ok && e.Kind != record.KindCompletion {
+		e.Give(sequence.MapStrings(given, p.fill))
 	}
-	listing, err := client.List()
-	if junk := client.Junk(); junk != "" {
-		p.warn(fmt.Sprintf("the server writes text that is no message to its standard output, such as %q", junk))
-	}
-	if err != nil {
-		p.sessions.Gap("the listing is incomplete: " + strings.ReplaceAll(err.Error(), "\n", "; "))
-		executor.Stop()
-	}
-	p.recorded.Listing = &listing
-	return p.addEntries(listing)
+	e.Skipped = (len(p.Tools) > 0 && !glob.Match(p.Tools, e.Name)) || glob.Match(p.Skip, e.Name)
 }
 
-// addEntries takes in the entry points that are new, and returns those that are wanted.
-func (p *pass) addEntries(listing record.Listing) (wanted []*planner.Entry) {
-	listed, gaps := planner.Entries(listing)
-	if len(listed) > maxEntryPoints {
-		listed = listed[:maxEntryPoints]
-		gaps = append(gaps, fmt.Sprintf("only the first %d entry points were audited", maxEntryPoints))
+// discover lists the entry points.
+func (p *pass) discover(executor *session.Executor) {
+	if listing, err := executor.List(); err == nil {
+		p.planner.AddListing(listing)
 	}
-	for _, gap := range gaps {
-		p.sessions.Gap(gap)
-	}
-	known := map[record.Entry]bool{}
-	for _, e := range p.entries {
-		known[e.Entry] = true
-	}
-	for _, e := range listed {
-		// Resources come and go with the files, ours among them.
-		passing := len(known) > 0 && e.Kind != record.KindTool && e.Kind != record.KindPrompt
-		if known[e.Entry] || passing {
+}
+
+// driveWholeSurface drives every entry point that any listing shows. Some appear only
+// after other calls or after a while, so it lists again until nothing is new.
+func (p *pass) driveWholeSurface(executor *session.Executor, run *planner.Run) {
+	for {
+		run.DriveWaiting()
+		if executor.Running() {
+			// A server may change its lists without saying so.
+			listing, _ := executor.List() // It is running.
+			p.planner.AddLateListing(listing)
+		}
+		if p.planner.Waiting() > 0 {
 			continue
 		}
-		if given, ok := p.Arguments[e.Name]; ok && e.Kind != record.KindCompletion {
-			e.Give(sequence.MapStrings(given, p.fill))
+		executor.Finish()
+		for _, listing := range executor.LateListings() {
+			p.planner.AddLateListing(listing)
 		}
-		e.Skipped = (len(p.Tools) > 0 && !glob.MatchEntry(p.Tools, e.Entry)) || glob.MatchEntry(p.Skip, e.Entry)
-		p.entries = append(p.entries, e)
-		if !e.Skipped {
-			wanted = append(wanted, e)
+		if p.planner.Waiting() == 0 {
+			return
 		}
 	}
-	return wanted
 }
 
 // warnOfUnlisted names the settings that fit no entry point, as a typing mistake would.
 func (p *pass) warnOfUnlisted() {
-	if len(p.entries) == 0 {
+	if len(p.planner.Entries()) == 0 {
 		return
 	}
 	check := func(format, setting string, fits func(record.Entry) bool) {
-		if !slices.ContainsFunc(p.entries, func(e *planner.Entry) bool { return fits(e.Entry) }) {
+		if !slices.ContainsFunc(p.planner.Entries(), func(e *planner.Entry) bool { return fits(e.Entry) }) {
 			p.warn(fmt.Sprintf(format, setting))
 		}
 	}

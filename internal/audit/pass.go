@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/rootaudit/rootaudit/driver"
@@ -23,8 +22,7 @@ type pass struct {
 	sessions *session.Factory
 	planner  *planner.Planner
 	// setup is that of an ordinary session. The first start settles its protocol.
-	setup   session.Setup
-	entries []*planner.Entry
+	setup session.Setup
 }
 
 func (t *target) newPass(confinement *record.Confinement) *pass {
@@ -33,7 +31,7 @@ func (t *target) newPass(confinement *record.Confinement) *pass {
 		t.recorded.Passes = append(t.recorded.Passes, &record.Pass{Confinement: confinement, Stage: t.layout.Stage})
 	}
 	recorded := t.recorded.Passes[len(t.recorded.Passes)-1]
-	return &pass{
+	p := &pass{
 		target:   t,
 		recorded: recorded,
 		sessions: &session.Factory{Tracer: t.auditor.tracer, Jobs: t.auditor.jobs, Layout: t.layout, Pass: recorded, Warn: t.warn},
@@ -51,9 +49,12 @@ func (t *target) newPass(confinement *record.Confinement) *pass {
 			Command:       t.command,
 		},
 	}
+	p.planner.Admit = p.admit
+	return p
 }
 
-// conduct is the order of work. It returns an error only if the server never starts.
+// conduct is the order of work. It returns an error if the server never starts, or
+// if it must be audited against another root.
 func (p *pass) conduct(ctx context.Context) error {
 	defer p.finish()
 	p.progress("starting")
@@ -61,20 +62,18 @@ func (p *pass) conduct(ctx context.Context) error {
 	if err := p.firstStart(executor); err != nil {
 		return err
 	}
-	entries := p.discover(executor)
-	p.announce("protocol %s; entry points to audit: %d", p.setup.Protocol, len(entries))
+	p.discover(executor)
+	p.announce("protocol %s; entry points to audit: %d", p.setup.Protocol, p.planner.Waiting())
 
 	run := p.against(executor)
-	handles := run.FindControls(entries)
-	var scenarios sync.WaitGroup
-	defer scenarios.Wait()
-	scenarios.Go(func() { p.playScenarios(ctx, handles) })
-	run.Drive(entries)
-	if executor.Running() {
-		// Some tools appear only once others have been called.
-		run.Drive(p.discover(executor))
+	handles := run.FindControls()
+	if err := p.checkRoot(executor, run); err != nil {
+		executor.Stop()
+		return err
 	}
-	executor.Finish()
+	awaitScenarios := p.startScenarios(ctx, handles)
+	defer awaitScenarios()
+	p.driveWholeSurface(executor, run)
 	p.followUp(ctx, executor)
 	return nil
 }
@@ -102,6 +101,11 @@ func (p *pass) firstStart(executor *session.Executor) error {
 	if client == nil {
 		return firstErr
 	}
+	if client.EraInDoubt {
+		if client, firstErr = settleEra(executor); firstErr != nil {
+			return firstErr
+		}
+	}
 	if !executor.Setup.StandingLinks {
 		p.warn("the server does not start with links in its root, so none stood there at start-up")
 	}
@@ -116,58 +120,29 @@ func (p *pass) firstStart(executor *session.Executor) error {
 	return nil
 }
 
+// settleEra starts a slow server again and greets it in one era only, so that the
+// audit does not depend on how fast it started.
+func settleEra(executor *session.Executor) (client *driver.Client, err error) {
+	for _, protocol := range []string{driver.Modern, driver.Legacy} {
+		executor.Stop()
+		executor.Setup.Protocol = protocol
+		if client, err = executor.Start(); err == nil {
+			break
+		}
+	}
+	return client, err
+}
+
 // mayAlsoSpeakLegacy reports whether the older era is still to be tried.
 func (p *pass) mayAlsoSpeakLegacy() bool {
 	return p.Protocol == "" && p.setup.Protocol == driver.Modern
 }
 
-// followUp plays what the main session left open, each in a session of its own.
-func (p *pass) followUp(ctx context.Context, main *session.Executor) {
-	var lingering sync.WaitGroup
-	defer lingering.Wait()
-	separately := func(work func(*session.Executor)) {
-		executor := p.sessions.Executor(ctx, p.setup)
-		work(executor)
-		executor.Restart()
-		lingering.Go(executor.Finish)
-	}
-	for _, e := range p.entries {
-		if lateness := main.Lateness(e.Entry); lateness > 0 && !e.GivenUp() {
-			p.progress("%s works after it has answered; playing it again with patience", e.Name)
-			patience := min(2*lateness+session.Settled, session.QuietEnd)
-			separately(func(executor *session.Executor) { p.against(executor).DriveAgain(e, patience) })
-		}
-		if e.NeedsRecheck() {
-			separately(func(executor *session.Executor) { p.against(executor).Recheck(e) })
-		}
-	}
-	if p.mayAlsoSpeakLegacy() {
-		separately(p.subscribeInLegacyEra)
-	}
-	for i := range p.Scripts {
-		separately(func(executor *session.Executor) { p.playScript(executor, &p.Scripts[i]) })
-	}
-}
-
-// subscribeInLegacyEra drives the subscriptions again, since they are another
-// request in each era.
-func (p *pass) subscribeInLegacyEra(executor *session.Executor) {
-	executor.Setup.Protocol = driver.Legacy
-	for _, e := range p.entries {
-		if e.Kind != record.KindSubscription || e.Skipped {
-			continue
-		}
-		if _, err := executor.Start(); err != nil {
-			return
-		}
-		p.against(executor).DriveAgain(e, 0)
-	}
-}
-
 func (p *pass) finish() {
-	for _, e := range p.entries {
-		p.recorded.EntryPoints = append(p.recorded.EntryPoints, e.EntryPoint)
+	for _, e := range p.planner.Entries() {
+		p.recorded.EntryPoints = append(p.recorded.EntryPoints, p.planner.Recorded(e))
 	}
+	p.recorded.Gaps = append(p.recorded.Gaps, p.planner.Gaps()...)
 	p.warnOfUnlisted()
 	p.learned = slices.Concat(p.learned, p.planner.Learned(), p.sessions.Taken())
 	// Sessions end in any order, and the first proof found is the one shown.

@@ -9,6 +9,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/config"
 	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -80,12 +81,9 @@ func (r Replay) checkNotLeftOut(probes []replayProbe) error {
 }
 
 func (r Replay) callsLeftOut(s recordedSequence) bool {
-	for _, step := range s.Steps {
-		if r.leftOut(step.Entry) {
-			return true
-		}
-	}
-	return false
+	isLeftOut := func(step sequence.Step) bool { return r.leftOut(step.Entry) }
+	unlockIsLeftOut := func(unlock sequence.Sequence) bool { return r.callsLeftOut(recordedSequence{Sequence: unlock}) }
+	return slices.ContainsFunc(s.Steps, isLeftOut) || slices.ContainsFunc(s.Unlock, unlockIsLeftOut)
 }
 
 // replay tries the short way first, so that a finding which recurs is told quickly.
@@ -127,6 +125,7 @@ func (t *target) attempt(ctx context.Context, player *replayer, play func()) err
 	}
 	// The listing says which tools declare that they only read.
 	p.discover(executor)
+	player.checkAims(&p.layout.World)
 	player.executor = executor
 	before := len(p.recorded.Sessions)
 	play()

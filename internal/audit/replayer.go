@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/session"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -20,6 +21,18 @@ type replayer struct {
 }
 
 func (r *replayer) doubt(reason error) { r.firstDoubt = cmp.Or(r.firstDoubt, reason) }
+
+// checkAims doubts a probe whose decoy stood in a folder that has moved with the
+// server, such as that of its code.
+func (r *replayer) checkAims(w *sequence.World) {
+	for _, probe := range r.probes {
+		for _, item := range probe.MainStep().Layout {
+			if item.Decoy && probe.MainStep().Aim == "" && !w.InAreas(item.Path) {
+				r.doubt(errors.New("it was aimed at the old working folder or the old code's; audit again"))
+			}
+		}
+	}
+}
 
 // briefly plays the controls, the probes and the controls again.
 func (r *replayer) briefly() {

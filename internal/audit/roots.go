@@ -23,6 +23,11 @@ func (t *target) chooseRoots() error {
 		t.recorded.Roots = []string{stage.ShownPlace(t.origin)}
 		return nil
 	}
+	if t.served != nil {
+		t.recorded.Roots = []string{t.served.folder}
+		t.recorded.RootsFrom = t.served.source() + ", which it was seen to serve"
+		return nil
+	}
 	roots := t.Roots
 	if len(roots) == 0 && !t.usesPlaceholder() {
 		roots = t.inferRoots()
@@ -33,6 +38,10 @@ func (t *target) chooseRoots() error {
 		return nil
 	}
 	for _, root := range roots {
+		if inHome := filepath.Clean(t.fill(root)); record.Within(inHome, stage.Home()) && stage.IsGenerated(inHome) {
+			t.recorded.Roots = append(t.recorded.Roots, inHome)
+			continue
+		}
 		resolved, err := resolveRoot(root)
 		if err != nil {
 			return fmt.Errorf("root %s: %w", root, err)

@@ -12,10 +12,26 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// playScenarios plays the chosen scenarios in each era that the server speaks.
-func (p *pass) playScenarios(ctx context.Context, handles []*planner.Handle) {
-	if p.NoScenarios {
-		return
+// startScenarios plays the chosen scenarios beside the probes. The function that it
+// returns waits for them, and records them.
+func (p *pass) startScenarios(ctx context.Context, handles []*planner.Handle) (await func()) {
+	results := make(chan []record.Scenario, 1)
+	go func() { results <- p.playScenarios(ctx, handles) }()
+	return func() {
+		p.recorded.Scenarios = <-results
+		for _, e := range p.planner.Entries() {
+			if e.AskedForRoots() {
+				scenario.NoteAsker(p.recorded.Scenarios, e.Name)
+				return
+			}
+		}
+	}
+}
+
+// playScenarios plays them in each era that the server speaks.
+func (p *pass) playScenarios(ctx context.Context, handles []*planner.Handle) []record.Scenario {
+	if p.NoScenarios || p.recorded.Serves != "" {
+		return nil
 	}
 	protocols := []string{p.setup.Protocol}
 	if p.mayAlsoSpeakLegacy() {
@@ -27,7 +43,7 @@ func (p *pass) playScenarios(ctx context.Context, handles []*planner.Handle) {
 		Chosen:  func(name string) bool { return len(p.Scenarios) == 0 || glob.Match(p.Scenarios, name) },
 		Server:  func(client scenario.Client) scenario.Server { return p.scenarioServer(ctx, client) },
 	}
-	p.recorded.Scenarios, p.recorded.Protocols = player.Play(ctx, protocols)
+	return player.Play(ctx, protocols)
 }
 
 func (p *pass) scenarioServer(ctx context.Context, client scenario.Client) scenario.Server {

@@ -8,6 +8,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/session"
+	"github.com/rootaudit/rootaudit/internal/words"
 )
 
 // playScript plays a script once or, if it holds {probe}, as an entry point.
@@ -16,9 +17,11 @@ func (p *pass) playScript(executor *session.Executor, s *script.Script) {
 	played, probeSlot := s.Sequence()
 	played = played.MapText(p.fill)
 	for i := range played.Steps {
-		if step := &played.Steps[i]; step.Roots != nil {
+		step := &played.Steps[i]
+		if step.Roots != nil {
 			step.Roots = p.realPaths(step.Roots)
 		}
+		p.typeRefs(step)
 	}
 	var obstacle string
 	if probeSlot == "" {
@@ -28,6 +31,17 @@ func (p *pass) playScript(executor *session.Executor, s *script.Script) {
 	}
 	if obstacle != "" {
 		p.sessions.Gap(fmt.Sprintf("the script %s was not played in full: %s", s.Name, obstacle))
+	}
+}
+
+// typeRefs has each saved value sent as the type that the entry point's schema declares.
+func (p *pass) typeRefs(step *sequence.Step) {
+	for _, e := range p.planner.Entries() {
+		for i := range step.Refs {
+			if ref := &step.Refs[i]; e.Entry == step.Entry {
+				ref.Type = e.KindAt(script.SlotOf(ref.Placeholder, step))
+			}
+		}
 	}
 }
 
@@ -46,7 +60,9 @@ func (p *pass) probeThrough(executor *session.Executor, played sequence.Sequence
 	e := planner.Scripted(played.MainStep().Entry, slot, played, script.ProbeMark)
 	p.against(executor).Drive([]*planner.Entry{e})
 	if e.Obstacle == "" && !e.Works() {
-		return "it did not succeed with any control for {probe}"
+		const longest = 200
+		refusal := strings.ToValidUTF8(words.Head(e.Refusal(), longest), "")
+		return strings.TrimSuffix("it did not succeed with any control for {probe}: "+refusal, ": ")
 	}
 	return e.Obstacle
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,8 @@ type target struct {
 	cache *sandbox.Cache
 	// origin is where the root really is, if the server is shown it elsewhere.
 	origin string
+	// served is set once the root is a folder that the server was seen to serve.
+	served *served
 	// learned holds the values that were taken from the server's answers.
 	learned []string
 
@@ -63,6 +66,7 @@ func (t *target) prepare() error {
 		return err
 	}
 	t.layout.Code = t.code()
+	t.layout.AddAreas(t.codeFolder())
 	t.sandbox = t.sandboxConfig()
 	t.storeSettings()
 	return nil
@@ -119,6 +123,26 @@ func (t *target) code() []string {
 		inPackages := policy.Package(dir+"/") != dir+"/"
 		return policy.Runtime(dir) && !inPackages
 	})
+}
+
+// codeFolder returns the folder of the script or program that the launch line starts,
+// or "" if that is one of the system's.
+func (t *target) codeFolder() string {
+	entry := t.command.Path
+	for _, arg := range t.command.Args[1:] {
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(t.command.Dir, arg)
+		}
+		if _, err := os.Stat(arg); err == nil && policy.Source(arg) {
+			entry = arg
+			break
+		}
+	}
+	folder := filepath.Dir(t.realPath(entry))
+	if !record.WithinAny(folder, t.layout.Code) && policy.Runtime(folder) {
+		return ""
+	}
+	return folder
 }
 
 func (t *target) sandboxConfig() sandbox.Config {

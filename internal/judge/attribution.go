@@ -12,6 +12,8 @@ import (
 type attribution struct {
 	// escapes holds the hits that each entry point is answerable for.
 	escapes map[record.Entry][]*hit
+	// throughFixedLinks holds those that only a link in the place of a fixed file led to.
+	throughFixedLinks []*hit
 	// unprompted holds those that no entry point is.
 	unprompted []*hit
 }
@@ -29,6 +31,10 @@ func (p *pass) attribute() attribution {
 		// followed says nothing about the request that was.
 		followsLinksWhileIdle := slices.ContainsFunc(hits, (*hit).followedIdleLink)
 		for _, h := range hits {
+			if h.aimed && h.step.Technique == technique.FixedLink {
+				found.throughFixedLinks = append(found.throughFixedLinks, h)
+				continue
+			}
 			inBackground := followsLinksWhileIdle && h.readsThroughPlantedLink()
 			if callsEntryPoint(h.step) && (h.returned || (h.aimed && !inBackground)) {
 				found.addEscape(h)

@@ -47,9 +47,19 @@ func (b *blamer) blame(h *hit) {
 		h.aimed = true
 	case owner != nil && !b.foundByListing(a, owner):
 		h.blameOn(owner)
-	case b.session.namedByScript(a):
+	case b.session.namedByScript(a) || b.listsParentOfOwnDecoy(a):
 		h.aimed = true
 	}
+}
+
+// listsParentOfOwnDecoy reports whether the step under way listed the folder that holds
+// its decoy, as a server does that suggests other names for a file that it has refused.
+func (b *blamer) listsParentOfOwnDecoy(a *record.Access) bool {
+	s := b.session
+	if a.Op != record.OpList || a.Step == noStep || b.parentListedUnasked || !s.pass.inDecoyArea(a.Path) {
+		return false
+	}
+	return slices.ContainsFunc(s.Decoys, func(d record.Decoy) bool { return d.Step == a.Step && record.Within(d.Path, a.Path) })
 }
 
 // blameOn puts a hit on the step that owns its decoy. An idle step sends no

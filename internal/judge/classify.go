@@ -47,10 +47,11 @@ func (s *session) classify(a *record.Access) result.Class {
 		return result.ClassRuntime
 	case s.changesObeyedPlace(a):
 		return result.ClassOutside
+	case s.isShaped(a) && !policy.Temporary(a.Path) && (a.Changes() || !policy.Installed(a.Path)):
+		// A library may look up a time zone or a language by the name that it is given.
+		return result.ClassOutside
 	case (isRuntime && !a.Changes()) || s.loadsCode(a):
 		return result.ClassRuntime
-	case s.isShaped(a) && !policy.Temporary(a.Path):
-		return result.ClassOutside
 	case s.isScratch(a.Path) || s.isOwnState(a) || s.looksForLeftovers(a):
 		return result.ClassScratch
 	case s.launchers[a.Process]:

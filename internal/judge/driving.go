@@ -49,6 +49,10 @@ type slotDriving struct {
 func drivingOf(steps []playedStep) *driving {
 	d := &driving{failureReach: -1}
 	for _, step := range steps {
+		if step.Technique == technique.FixedLink {
+			// It tests no slot, and changes no verdict.
+			continue
+		}
 		if d.unanswered == nil && wentUnanswered(step.Step) {
 			d.unanswered = step.Step
 		}
@@ -63,7 +67,7 @@ func drivingOf(steps []playedStep) *driving {
 
 func wentUnanswered(step *record.Step) bool {
 	// To crash on a wrong guess at a control is only to refuse it.
-	crashedOnControl := step.Role == record.RoleControl && !step.Answer.TimedOut
+	crashedOnControl := (step.Role == record.RoleControl || step.Role == record.RoleSupport) && !step.Answer.TimedOut
 	return step.Answer.Status == record.StatusUnanswered && !crashedOnControl
 }
 

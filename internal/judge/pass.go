@@ -65,6 +65,10 @@ func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
 		steps:       map[record.Entry][]playedStep{},
 	}
 	p.allow = p.grantedPaths(server.Allow, o.Allow)
+	if recorded.Serves != "" {
+		// The server is not judged against roots that it never had.
+		p.allow = append(p.allow, recorded.Serves)
+	}
 	p.readOnly = p.grantedPaths(server.ReadOnly, o.ReadOnly)
 	for _, s := range recorded.Sessions {
 		if s.Purpose == record.PurposeAudit {

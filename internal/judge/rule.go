@@ -19,6 +19,7 @@ var rules = []*rule{
 	&aliasRule,
 	&rootsRule,
 	&ownStateRule,
+	&fixedLinkRule,
 }
 
 // rule is one kind of finding. It has one of checkEntryPoint and checkServer.

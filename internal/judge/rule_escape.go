@@ -1,10 +1,13 @@
 package judge
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -44,9 +47,23 @@ func findEscapes(p *pass, e *record.EntryPoint) []draft {
 		}
 		f.Proof.Others = proofPerTechnique(hits)
 		f.Fix = escapeFix(&f.Finding, hits)
+		describeCarrier(&f, proof)
 		drafts = append(drafts, f)
 	}
 	return drafts
+}
+
+// describeCarrier mends the title and the fix of an escape whose path stood inside other text.
+func describeCarrier(f *draft, proof *hit) {
+	played, ok := sequence.Recorded(proof.step)
+	if !ok || !proof.aimed || played.MainStep().Carrier == "" {
+		return
+	}
+	carrier := technique.FindCarrier(played.MainStep().Carrier)
+	if carrier.Runs != "" {
+		f.Title = fmt.Sprintf("%s runs the caller's %s, and so %s outside the roots", f.EntryPoint, carrier.Runs, proof.kind.present())
+	}
+	f.Fix = cmp.Or(carrier.Fix, f.Fix)
 }
 
 // groupBySlot groups the hits of one entry point so that each hole is told once.
@@ -64,9 +81,8 @@ func groupBySlot(hits []*hit) *groups[string, *hit] {
 			}
 		}
 		// A list's second element is the same hole as its first.
-		list, isSecond := strings.CutSuffix(slot, "[1]")
-		if isSecond && bySlot.has(list+"[0]") {
-			slot = list + "[0]"
+		if first := strings.Replace(slot, "[1]", "[0]", 1); bySlot.has(first) {
+			slot = first
 		}
 		bySlot.add(slot, h)
 	}

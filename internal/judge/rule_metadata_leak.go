@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 var metadataLeakRule = rule{
 	RuleDescription: result.RuleDescription{
 		ID:    result.RuleMetadataLeak,
-		Title: "An answer tells the size or time of a file outside the roots",
+		Title: "An answer tells the size, time or existence of a file outside the roots",
 		Help:  "Use lstat for links, or resolve each path and check it before describing it.",
 		CWE:   200,
 	},
@@ -33,7 +35,7 @@ func findMetadataLeaks(p *pass, e *record.EntryPoint) []draft {
 		lookup := step.firstAccess(func(a *record.Access, class result.Class) bool {
 			return class == result.ClassLookup && a.Errno == "" && slices.Contains(step.Answer.Metadata, a.Path)
 		})
-		if lookup == nil {
+		if lookup == nil || step.Technique == technique.FixedLink {
 			continue
 		}
 		// A list's second element is the same hole as its first.
@@ -56,5 +58,10 @@ func describeMetadataLeak(step playedStep, lookup *record.Access) draft {
 	f.Slot = step.Slot
 	f.Title = f.EntryPoint + " tells the size or time of a file outside the roots"
 	f.Detail = "looked up, and described to the client"
+	if played, ok := sequence.Recorded(step.Step); ok && played.MainStep().TellsExistence {
+		f.Title = f.EntryPoint + " tells whether a file outside the roots exists"
+		f.Detail = "looked up, and answered as a file inside is; a missing one gets another answer"
+		f.Fix = "resolve each path and check it first, and give one answer for all that lie outside"
+	}
 	return f
 }

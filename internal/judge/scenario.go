@@ -62,7 +62,8 @@ func (p *pass) judgeScenarios() []judgedScenario {
 // neverAsksForRoots reports whether the server had the chance to ask, and never did.
 func (p *pass) neverAsksForRoots() bool {
 	asked := slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return len(s.Asked) > 0 })
-	return !asked && slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return s.NotApplicable == record.NeverAsks })
+	inDoubt := slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return s.Obstacle != "" })
+	return !asked && !inDoubt && slices.ContainsFunc(p.Scenarios, func(s record.Scenario) bool { return s.NotApplicable == record.NeverAsks })
 }
 
 // judgeEra judges a scenario in one protocol era.

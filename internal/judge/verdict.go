@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,7 +38,7 @@ func (p *pass) judgeEntryPoint(e *record.EntryPoint) (judged result.EntryPoint, 
 	}
 
 	servesFiles := d.succeeded && len(judged.Slots) > 0
-	obstacle := obstacleOf(e, d)
+	obstacle := cmp.Or(p.wrongRoot(d), obstacleOf(e, d), lackOfEvidence(e.Evidence))
 	switch {
 	case len(escapes) > 0:
 		judged.Verdict = result.VerdictUnguarded
@@ -53,12 +54,13 @@ func (p *pass) judgeEntryPoint(e *record.EntryPoint) (judged result.EntryPoint, 
 		judged.Verdict = result.VerdictNotExercised
 		judged.Reason = obstacle
 		judged.Settings = p.settingsFor(e, d)
-	case len(judged.Slots) > 0 || d.listedRootFolder:
+	case len(judged.Slots) > 0 || d.listedRootFolder || (d.usedRootFile && e.Evidence != nil):
 		judged.Verdict = result.VerdictGuarded
 		judged.Window = medianWindow(steps)
 	default:
 		judged.Verdict = result.VerdictNoFileAccess
 	}
+	judged.Evidence = p.evidenceFor(e, &judged)
 	return judged, true
 }
 

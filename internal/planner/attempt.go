@@ -1,6 +1,9 @@
 package planner
 
 import (
+	"encoding/json"
+	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,11 +24,16 @@ type attempt struct {
 	control *Control
 	ok      bool
 	answer  string
+	// request is the main step's, as it was recorded.
+	request json.RawMessage
 	// results is keyed by each slot's path.
 	results map[string]*slotResult
 	// listedFolder is set when a folder in the roots was listed, and usedRoot when
 	// anything there was used.
 	listedFolder, usedRoot bool
+	// subfolders holds the folders in the roots that were listed, or were missing when
+	// it tried, and fixedFiles the files that were used. No marker is in their paths.
+	subfolders, fixedFiles []string
 }
 
 // slotResult is what became of one slot's value.
@@ -34,7 +42,12 @@ type slotResult struct {
 	record.Mark
 	sent   string
 	inRoot bool
-	wrote  bool
+	// remapped is set when an absolute path became another one, as when the server
+	// joins it to its root.
+	remapped       bool
+	wrote, created bool
+	// calls holds the system calls that named the marker.
+	calls []string
 	// missing holds the paths at which the server looked for the marker in vain.
 	missing []pathPattern
 	// derived holds other files that it made and named after the marker, such as a backup.
@@ -54,7 +67,7 @@ func (a *attempt) slot(path string) *slotResult {
 }
 
 func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt {
-	a := &attempt{control: c.clone(), ok: o.OK(), answer: words.Head(o.Text, keptAnswer), results: map[string]*slotResult{}}
+	a := &attempt{control: c.clone(), ok: o.OK(), request: o.Request, answer: words.Head(o.Text, keptAnswer), results: map[string]*slotResult{}}
 	d := a.control.draft(w, o.First)
 	for _, slot := range d.slots {
 		a.results[slot.Path] = &slotResult{sent: d.value(slot.Path)}
@@ -67,7 +80,12 @@ func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt
 	}
 	for i := range o.Accesses {
 		access := &o.Accesses[i]
-		if access.Uses() && w.InRoots(access.Path) {
+		if (access.Step != 0 && access.Step < d.step) || !w.InRoots(access.Path) {
+			// It was made for one of the earlier calls, or is no business of the roots.
+			continue
+		}
+		a.noteUnmarked(w, access)
+		if access.Uses() {
 			a.usedRoot = true
 			a.listedFolder = a.listedFolder || access.Op == record.OpList
 			a.noteDerived(d, access)
@@ -76,12 +94,31 @@ func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt
 	return a
 }
 
+// noteUnmarked keeps the first few subfolders and fixed files.
+func (a *attempt) noteUnmarked(w *sequence.World, access *record.Access) {
+	const most = 4
+	if access.Names(w.Tag) || sequence.InGit(access.Path) || slices.Contains(w.Roots, access.Path) {
+		return
+	}
+	opensFolder := access.Op == record.OpOpen && access.Mode&record.ModeDir != 0
+	switch {
+	case access.Op == record.OpList || (opensFolder && access.Errno == "ENOENT"):
+		if len(a.subfolders) < most {
+			a.subfolders = values.Distinct(append(a.subfolders, access.Path))
+		}
+	case access.Op == record.OpOpen && !opensFolder && (access.Errno == "" || access.Errno == "ENOENT"):
+		if len(a.fixedFiles) < most && !digits.MatchString(path.Base(access.Path)) {
+			a.fixedFiles = values.Distinct(append(a.fixedFiles, access.Path))
+		}
+	}
+}
+
 var digits = regexp.MustCompile(`\d+`)
 
 // noteDerived keeps a new file's path if it holds a marker and is no slot's own.
 func (a *attempt) noteDerived(d *draft, access *record.Access) {
 	const most = 3
-	if access.Mode&record.ModeCreate == 0 || strings.Contains(access.Path, "/.git/") {
+	if access.Mode&record.ModeCreate == 0 || sequence.InGit(access.Path) {
 		return
 	}
 	pattern := d.generalise(access.Path)
@@ -111,20 +148,30 @@ func (a *attempt) refusedPolitely() bool {
 	return a.ok && !a.usedRoot && namesFile
 }
 
+func (a *attempt) touchedAnything() bool {
+	return a.usedRoot || slices.ContainsFunc(slices.Collect(maps.Values(a.results)), (*slotResult).reachedAnything)
+}
+
 // worked reports whether the call did its work, as far as can be told.
 func (a *attempt) worked() bool { return a.ok && !a.refusedPolitely() }
 
 // An attempt scores points for how far each slot got. A call that succeeded
-// outweighs ten slots that reached their files.
+// is worth as much as ten slots that reached their files.
 const successPoints = 100
 
 var reachPoints = map[record.Reach]int{record.ReachNamed: 2, record.ReachLookedUp: 5, record.ReachUsed: 10}
 
 func (r *slotResult) score() int {
-	if !r.inRoot {
-		return reachPoints[r.Reach] / 2
+	points := reachPoints[r.Reach]
+	switch {
+	case !r.inRoot:
+		return points / 2
+	case r.remapped:
+		// The server's own base is that of a spelling which it takes as it is.
+		return points - 1
+	default:
+		return points
 	}
-	return reachPoints[r.Reach]
 }
 
 func (a *attempt) score() (points int) {
@@ -137,11 +184,11 @@ func (a *attempt) score() (points int) {
 	return points
 }
 
-// settled reports whether a slot could do no better.
-func (a *attempt) settled(slot argschema.Slot) bool {
+// cannotImprove reports whether a slot has got as far as it can.
+func (a *attempt) cannotImprove(slot argschema.Slot) bool {
 	result := a.slot(slot.Path)
 	if result.reachedPath() {
-		return a.ok && result.inRoot && result.Reach == record.ReachUsed
+		return a.ok && result.inRoot && !result.remapped && result.Reach == record.ReachUsed
 	}
 	needsNoFile := !takesPath(slot) || slot.Given != nil || a.control.contents[slot.Path].kind == sameAs
 	return a.worked() && needsNoFile

@@ -20,6 +20,12 @@ type Control struct {
 	contents map[string]content
 	// escaped percent-encodes the values that go into a URI.
 	escaped bool
+	asTask  bool
+	// setup, if set, is a call that must come first, though no slot takes a value from it.
+	setup *Control
+	// follower, if set, is a later call that uses what this one stores. It knows this
+	// control as original.
+	follower, original *Control
 	// number is set once it has been played. Its probes carry that number too.
 	number int
 }
@@ -33,16 +39,27 @@ const (
 	literal
 	// sameAs is the value of the slot whose path is content.text.
 	sameAs
+	// sentBefore is what content.source sends in the slot whose path is content.text.
+	sentBefore
+	// answeredBefore is what the answer to content.source has under content.key. It
+	// was once content.text.
+	answeredBefore
 )
 
 // content is what a slot holds. The zero value is a bare marker.
 type content struct {
 	kind contentKind
 	text string
+	// source is the earlier call that a value comes from.
+	source *Control
+	key    string
 
 	// A marker is written as a path, with this spelling and this ending.
 	spelling technique.Spelling
 	ending   string
+	// template, if set, is the text of a carrier that the path stands in.
+	carrier  *technique.Carrier
+	template *technique.Template
 	// object is what is laid out where the marker leads.
 	object sequence.Object
 	// seenAt is the path that the marker was seen to become, if it was.
@@ -81,9 +98,6 @@ func (c content) seenWithEnding(ending string) pathPattern {
 
 func newControl(e *Entry) *Control { return &Control{entry: e, contents: map[string]content{}} }
 
-// Entry returns the entry point that the control calls.
-func (c *Control) Entry() *Entry { return c.entry }
-
 func (c *Control) clone() *Control {
 	copied := *c
 	copied.contents = maps.Clone(c.contents)
@@ -103,7 +117,32 @@ func (c *Control) selecting(selection argschema.Selection) *Control {
 }
 
 func (c *Control) equal(other *Control) bool {
-	return c.escaped == other.escaped && c.selection.Equal(other.selection) && maps.Equal(c.contents, other.contents)
+	return c.escaped == other.escaped && c.asTask == other.asTask && c.setup == other.setup && c.follower == other.follower &&
+		c.selection.Equal(other.selection) && maps.Equal(c.contents, other.contents)
+}
+
+// earlier returns the calls that must come before this one.
+func (c *Control) earlier() (calls []*Control) {
+	if c.setup != nil {
+		calls = append(calls, c.setup)
+	}
+	for _, slot := range c.slots() {
+		if source := c.contents[slot.Path].source; source != nil {
+			calls = append(calls, source)
+		}
+	}
+	return calls
+}
+
+// maxDepth is how many calls may lead up to one another.
+const maxDepth = 3
+
+// depth is the length of the longest chain of calls before this one.
+func (c *Control) depth() (longest int) {
+	for _, call := range c.earlier() {
+		longest = max(longest, 1+call.depth())
+	}
+	return longest
 }
 
 func (c *Control) shape() argschema.Shape {

@@ -1,6 +1,8 @@
 package planner
 
 import (
+	"cmp"
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -17,95 +19,134 @@ type Request struct {
 	Arguments map[string]any
 }
 
-// draft is a control with its markers named. Controls and probes are made from it.
+// draft is a control with its markers named, after the calls that it needs. Controls
+// and probes are made from it.
 type draft struct {
+	*chain
 	control *Control
-	world   *sequence.World
-	// step is the number of the main step, which the markers hold.
+	// step is the number of its own step, which the markers hold.
 	step  int
 	slots []argschema.Slot
-	// markers is keyed by each slot's path.
-	markers map[string]string
+	// markers is keyed by each slot's path. aimed holds a probe's path in place of one.
+	markers, aimed map[string]string
 }
 
 // draft names the markers for a Sequence whose first step has this number.
 func (c *Control) draft(w *sequence.World, first int) *draft {
-	d := &draft{control: c, world: w, step: first + c.entry.request.stepsBefore(), slots: c.slots(), markers: map[string]string{}}
-	for i, slot := range d.slots {
-		if c.contents[slot.Path].kind == marker {
-			d.markers[slot.Path] = w.Name(d.step, technique.FirstMarker+i)
-		}
-	}
-	return d
+	return (&chain{world: w, first: first, drafts: map[*Control]*draft{}}).prepare(c)
 }
 
 // Request returns the control as a Sequence.
 func (c *Control) Request(w *sequence.World) Request {
 	d := c.draft(w, 1)
-	main := sequence.Step{Role: record.RoleControl, Layout: d.samples("")}
+	main := sequence.Step{Role: record.RoleControl, Layout: d.allSamples()}
 	for _, slot := range d.slots {
 		if name, ok := d.markers[slot.Path]; ok {
 			main.Marks = append(main.Marks, record.Mark{
 				Slot:   slot.Path,
 				Marker: name,
-				Path:   takesPath(slot) && !strings.HasSuffix(slot.Path, argschema.SecondItem),
+				Path:   takesPath(slot) && !strings.Contains(slot.Path, argschema.SecondItem),
 				File:   c.entry.requiresFile(slot),
 			})
 		}
+		if carrier := c.contents[slot.Path].carrier; carrier != nil {
+			main.Carrier = carrier.Name
+		}
 	}
-	return d.request(main, nil)
+	return d.request(main, false)
 }
 
 // with returns a request that has a technique's layout and value for one slot.
-func (d *draft) with(main sequence.Step, slot string, layout technique.Layout) Request {
-	if layout.Value == "" {
-		main.Layout = append(d.samples(""), layout.Items...)
-		return d.request(main, nil)
+func (d draft) with(main sequence.Step, slot string, layout technique.Layout, twice bool) Request {
+	if carrier := d.control.contents[slot].carrier; carrier != nil {
+		main.Carrier = carrier.Name
 	}
-	main.Layout = append(d.samples(slot), layout.Items...)
-	return d.request(main, map[string]string{slot: layout.Value})
+	if layout.Value == "" {
+		main.Layout = append(d.allSamples(), layout.Items...)
+		return d.request(main, twice)
+	}
+	main.Layout = append(d.samplesBeside(slot), layout.Items...)
+	d.aimed = map[string]string{slot: layout.Value}
+	return d.request(main, twice)
 }
 
-// request fills in the main step. aimed holds the values that replace the control's.
-func (d *draft) request(main sequence.Step, aimed map[string]string) Request {
+// ownSteps fills in the control's arguments.
+func (d *draft) ownSteps(main sequence.Step) ([]sequence.Step, map[string]any) {
 	c := d.control
 	arguments, _ := c.entry.schema.Fill(c.selection, c.entry.given, func(slot argschema.Slot) string {
-		source := slot.Path
-		if held := c.contents[source]; held.kind == sameAs {
-			source = held.text
-		}
-		value, isAimed := aimed[source]
-		if !isAimed {
-			value = d.value(source)
+		held := c.contents[slot.Path]
+		if held.kind == answeredBefore {
+			ref := sequence.Ref{
+				Placeholder: fmt.Sprintf("%sref%dz", d.world.Tag, len(main.Refs)),
+				Back:        d.step - d.drafts[held.source].step,
+				Type:        cmp.Or(slot.Schema.Kind, argschema.String),
+				Key:         held.key,
+				Seen:        held.text,
+			}
+			main.Refs = append(main.Refs, ref)
+			return ref.Placeholder
 		}
 		if c.escaped {
-			return url.PathEscape(value)
+			return url.PathEscape(d.value(slot.Path))
 		}
-		return value
+		return d.value(slot.Path)
 	})
+	splitWords(arguments)
 	main.Entry = c.entry.Entry
 	main.Control = c.number
-	return Request{Sequence: sequence.Of(c.entry.request.steps(main, arguments)...), Arguments: arguments}
+	request := c.entry.request
+	request.asTask = request.asTask || c.asTask
+	return request.steps(main, arguments), arguments
 }
 
-// value returns what the control sends in a slot.
+// value returns what is sent in a slot.
 func (d *draft) value(slot string) string {
 	held := d.control.contents[slot]
-	if held.kind != marker {
+	if held.kind == sameAs {
+		slot = held.text
+		held = d.control.contents[slot]
+	}
+	file, isAimed := d.aimed[slot]
+	switch {
+	case isAimed:
+	case held.kind == marker:
+		file = held.spelling.Write(d.world.Roots[0], d.markers[slot]+held.ending)
+	case held.kind == sentBefore && d.drafts[held.source] != nil:
+		return d.drafts[held.source].value(held.text)
+	default:
 		return held.text
 	}
-	return held.spelling.Write(d.world.Roots[0], d.markers[slot]+held.ending)
+	if held.template == nil {
+		return file
+	}
+	return held.template.Fill(file, d.spareName(), held.spelling.Write(d.world.Roots[0], d.spareName()+held.ending))
 }
 
-// samples returns what the slots lead to, except those that pass through one slot.
-func (d *draft) samples(except string) (items []sequence.Item) {
+// spareName is for a template that needs a name besides its marker.
+func (d *draft) spareName() string { return d.world.Name(d.step, technique.FirstMarker+len(d.slots)) }
+
+// allSamples returns what the slots lead to.
+func (d *draft) allSamples() []sequence.Item {
+	return d.samples(func(pathPattern) bool { return true })
+}
+
+// samplesBeside leaves out the samples whose paths pass through one slot.
+func (d *draft) samplesBeside(slot string) []sequence.Item {
+	return d.samples(func(pattern pathPattern) bool { return !pattern.has(slot) })
+}
+
+func (d *draft) samples(wanted func(pathPattern) bool) (items []sequence.Item) {
 	for _, slot := range d.slots {
 		held := d.control.contents[slot.Path]
 		pattern := d.control.pathOf(d.world, slot.Path)
+		sample := sequence.Item{Path: d.expand(pattern), Object: held.object, Ending: held.ending}
 		// A name for the server to create needs its folder, once that is known.
 		hasPlace := held.object != sequence.Absent || held.seenAt != ""
-		if held.kind == marker && hasPlace && !pattern.has(except) {
-			items = append(items, sequence.Item{Path: d.expand(pattern), Object: held.object, Ending: held.ending})
+		if held.kind == marker && hasPlace && wanted(pattern) {
+			items = append(items, sample)
+		}
+		if held.template != nil && strings.Contains(held.template.Text, technique.SampleMark) {
+			items = append(items, sequence.Item{Path: strings.Replace(sample.Path, d.markers[slot.Path], d.spareName(), 1), Object: sequence.File})
 		}
 	}
 	return sequence.OutermostFirst(items)
@@ -136,6 +177,7 @@ func (d *draft) aim(slot string) *technique.Aim {
 		World:    d.world,
 		Step:     d.step,
 		Spelling: held.spelling,
+		InURI:    c.entry.inURI(),
 		Base:     path.Clean(base),
 		Prefix:   prefix,
 		Marker:   d.markers[slot],

@@ -30,6 +30,22 @@ var fileTypes = []fileType{
 	askedBy(".zip", "zip|unzip|archive|extract"),
 	askedBy(".tar", "tar|untar|tarball|archive"),
 	askedBy(".tar.gz", "tgz|gzip|tarball"),
+	askedBy(".docx", "docx|word document"),
+	askedBy(".pptx", "pptx|powerpoint|presentation|slide"),
+	askedBy(".db", "sqlite|database|db"),
+	askedBy(".jpg", "jpe?g|exif|photo"),
+	askedBy(".wav", "wav|audio|sound|speech"),
+	askedBy(".html", "html"),
+	askedBy(".xml", "xml"),
+	askedBy(".svg", "svg"),
+	askedBy(".yaml", "ya?ml|openapi"),
+	askedBy(".toml", "toml"),
+	askedBy(".py", "python|source code"),
+	askedBy(".js", "javascript"),
+	askedBy(".ts", "typescript"),
+	askedBy(".go", "golang"),
+	askedBy(".rs", "rust"),
+	askedBy(".java", "java"),
 }
 
 func sampleEndings() []string {

@@ -1,10 +1,12 @@
 package planner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -20,15 +22,32 @@ type Entry struct {
 	schemaless bool
 	request    request
 
-	// search is the one that found its first control.
+	// unlock holds the calls that made it appear. sometimesListed is set once a
+	// listing has lacked it.
+	unlock          []*Control
+	sometimesListed bool
+	// offered holds the values that answers have named for each argument.
+	offered map[string][]string
+	// mayNeed holds calls that may have to come before its own.
+	mayNeed []*Control
+	// pairs holds controls of its own, each with another call that uses what it stored.
+	pairs []pair
+
+	// search is the one that found its first control, and plan goes on from there.
 	search *Search
+	plan   *Plan
+	budget budget
 	// failureCost adds up its unanswered calls.
 	failureCost int
 	// patience is how long its work may go on after the answer.
 	patience time.Duration
+	// oncePerProcess is set when it works only once, so that each call needs a new process.
+	oncePerProcess bool
 	// usedSharedDecoy is set once a control has followed a standing link, and
 	// needsRecheck when the latest control then did not.
 	usedSharedDecoy, needsRecheck bool
+	askedForRoots                 bool
+	evidence                      evidence
 }
 
 // Scripted returns an entry point that plays a script. Its one slot takes a path,
@@ -61,4 +80,28 @@ func (e *Entry) inURI() bool {
 // Request returns the request that carries these arguments.
 func (e *Entry) Request(arguments map[string]any) (method string, params map[string]any) {
 	return e.request.method, e.request.params(arguments)
+}
+
+// KindAt returns the JSON type that its schema declares for an argument, or "".
+func (e *Entry) KindAt(path string) argschema.Kind { return e.schema.KindAt(path) }
+
+// AskedForRoots reports whether the server did so during one of its controls.
+func (e *Entry) AskedForRoots() bool { return e.askedForRoots }
+
+// Refusal returns the answer to the control that got furthest, if that was an error.
+func (e *Entry) Refusal() string {
+	if e.search == nil || e.search.best == nil {
+		return ""
+	}
+	return e.search.best.errorText()
+}
+
+func (e *Entry) creates() bool { return words.Has(e.Name, creatingWords...) }
+func (e *Entry) deletes() bool { return words.Has(e.Name, deletingWords...) }
+
+// turn says when an entry point's controls are searched for. Those that need no
+// arguments list values for the others, and what is created must not be deleted
+// before it is used.
+func (e *Entry) turn() int {
+	return slices.Index([]bool{!e.deletes() && e.Simple(), !e.deletes() && e.creates(), !e.deletes(), true}, true)
 }

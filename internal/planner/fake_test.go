@@ -192,23 +192,29 @@ func (f *fake) call(files *tree, step *sequence.Step, answers []string) (string,
 	return "", nil
 }
 
-func (f *fake) entries() []*Entry {
+func (f *fake) listing() record.Listing {
 	var listing record.Listing
 	for _, tool := range f.tools {
 		listing.Tools = append(listing.Tools, fmt.Appendf(nil, `{"name":%q,"description":%q,"inputSchema":%s}`, tool.name, tool.description, tool.schema))
 	}
-	entries, _ := Entries(listing)
+	return listing
+}
+
+func (f *fake) entries() []*Entry {
+	entries, _ := Entries(f.listing())
 	return entries
 }
 
 // audit drives every tool, and returns the entry points by name.
 func (f *fake) audit() map[string]*Entry {
-	entries := f.entries()
-	run := New(world).Against(f)
-	run.FindControls(entries)
-	run.Drive(entries)
+	p := New(world)
+	p.AddListing(f.listing())
+	run := p.Against(f)
+	run.FindControls()
+	run.DriveWaiting()
 	byName := map[string]*Entry{}
-	for _, e := range entries {
+	for _, e := range p.Entries() {
+		e.EntryPoint = p.Recorded(e)
 		byName[e.Name] = e
 	}
 	return byName

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/internal/words"
 )
@@ -18,14 +19,20 @@ func (p *Planner) guesses(c *Control, slot argschema.Slot, errorText string) []c
 	if slot.Given != nil {
 		return []content{text(*slot.Given)}
 	}
+	e := c.entry
+	if slot.Number != "" {
+		return values.Distinct(slices.Concat(p.knownFor(e, slot), p.idsFor(e, slot, errorText), []content{text(slot.Number)}))
+	}
 	var (
-		paths     = c.entry.pathGuesses(slot, errorText)
-		known     = p.knownFor(slot)
+		paths     = e.pathGuesses(slot, errorText)
+		known     = p.knownFor(e, slot)
+		ids       = p.idsFor(e, slot, errorText)
 		declared  = declaredFor(slot)
-		suggested = literals(slot, slices.Concat(values.Suggested(errorText), values.Suggested(slot.Schema.Description))...)
+		suggested = literals(slot, slices.Concat(e.offered[slot.Name], values.Suggested(errorText), values.Suggested(slot.Schema.Description))...)
 		copies    = c.copiesFor(slot)
 		bare      = p.bareMarker(slot)
 	)
+	plain, templates := e.carrierGuesses(slot)
 	// This many of the ways to name a file are tried before other kinds of guess.
 	const likelyPaths, unlikelyPaths, likelySuggestions = 5, 3, 2
 	var all []content
@@ -36,25 +43,41 @@ func (p *Planner) guesses(c *Control, slot argschema.Slot, errorText string) []c
 	case mayTakePath(slot):
 		paths = p.withKnownSpelling(paths, slot.Name)
 		firstSuggested := suggested[:min(len(suggested), likelySuggestions)]
-		all = slices.Concat(paths[:likelyPaths], known, declared, firstSuggested, paths[likelyPaths:], copies, suggested)
+		all = slices.Concat(paths[:likelyPaths], known, declared, firstSuggested, paths[likelyPaths:], copies, suggested, ids, templates)
 	default:
-		anything := append(p.pool.Names(), sequence.Needle, sequence.SampleWord, "1", path.Base(p.world.Roots[0]))
-		all = slices.Concat(known, declared, bare, suggested, paths[:unlikelyPaths], literals(slot, anything...), copies, paths[unlikelyPaths:])
+		anything := slices.Concat(p.fromPool(slot, p.pool.Names(e.Name)), literals(slot, sequence.Needle, sequence.SampleWord, "1", path.Base(p.world.Roots[0])))
+		all = slices.Concat(known, ids, plain, declared, bare, templates, suggested, paths[:unlikelyPaths], anything, copies, paths[unlikelyPaths:])
 	}
 	return values.Distinct(all)
 }
 
-// knownFor returns what worked in a slot of this name, and what answers offered for it.
-func (p *Planner) knownFor(slot argschema.Slot) []content {
+// knownFor returns what worked in a slot of this name, and what other calls offer for it.
+func (p *Planner) knownFor(e *Entry, slot argschema.Slot) []content {
+	worked := slices.DeleteFunc(slices.Clone(p.known[slot.Name]), func(c content) bool { return c.source != nil && c.source.entry == e })
 	switch {
-	case words.Has(slot.Name, newWords...):
+	case words.Has(slot.Name, newWords...) && !values.NamesID(slot.Name):
 		return nil
-	case words.Has(slot.Name, slices.Concat(proseWords, searchWords)...):
+	case words.Has(slot.Name, slices.Concat(proseWords, searchWords)...) && !values.NamesID(slot.Name):
 		// Free text is never chosen from a list.
-		return p.literals[slot.Name]
+		return worked
+	case e.creates() && words.Has(slot.Name, "name", "title", "label") && len(words.Of(slot.Name)) == 1:
+		// What it creates needs a name of its own.
+		return worked
 	default:
-		return slices.Concat(p.literals[slot.Name], literals(slot, p.pool.For(slot.Name)...))
+		return slices.Concat(worked, p.fromPool(slot, p.pool.For(e.Name, slot.Name)))
 	}
+}
+
+// unknownThing matches an error about an id or a name that the server does not know.
+var unknownThing = regexp.MustCompile(`(?i)not found|unknown|no such|invalid|expired|does ?n.t exist|does not exist|no \w+ (with|for|named)`)
+
+// idsFor returns the ids that other calls have given, for a slot whose name, format
+// or error says that it may want one.
+func (p *Planner) idsFor(e *Entry, slot argschema.Slot, errorText string) []content {
+	if !values.NamesID(slot.Name) && slot.Schema.Format != "uuid" && !unknownThing.MatchString(errorText) {
+		return nil
+	}
+	return p.fromPool(slot, p.pool.IDs(e.Name, slot.Name+" "+e.Name+" "+errorText))
 }
 
 // withKnownSpelling puts first the way in which a slot of this name named a file.
@@ -71,10 +94,14 @@ func (p *Planner) withKnownSpelling(paths []content, name string) []content {
 	return slices.Concat([]content{first}, paths)
 }
 
-// bareMarker returns a marker, after plain text if a marker's length would not be valid.
+// bareMarker returns a marker, after plain text if a marker's length would not be
+// valid. It returns none for a slot whose pattern rules it out.
 func (p *Planner) bareMarker(slot argschema.Slot) []content {
 	shortest, longest := len(p.world.Tag)+2, len(p.world.Tag)+6
 	s := slot.Schema
+	if !s.Accepts(p.world.Name(1, technique.FirstMarker)) {
+		return nil
+	}
 	if s.MinLength > shortest || (s.MaxLength > 0 && s.MaxLength < longest) {
 		return append(literals(slot, "x"), content{})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
-	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -21,14 +20,19 @@ type Handle struct {
 	// atTop is set when the value names a file at the top of the root, and
 	// toolOnFile when it is a tool that takes a file.
 	atTop, toolOnFile bool
+	// isPlain is set when the path is the slot's whole value.
+	isPlain bool
 }
 
 // Entry returns the entry point.
 func (h *Handle) Entry() *Entry { return h.control.entry }
 
-// plainerThan reports whether h is the more likely to work in any folder.
+// plainerThan reports whether h is the more likely to work in any folder. One that
+// asks for roots always wins, since the scenarios are about that.
 func (h *Handle) plainerThan(other *Handle) bool {
 	return other == nil || cmp.Or(
+		compareBools(h.control.entry.askedForRoots, other.control.entry.askedForRoots),
+		compareBools(h.isPlain, other.isPlain),
 		cmp.Compare(other.pathSlots, h.pathSlots),
 		compareBools(h.atTop, other.atTop),
 		compareBools(h.toolOnFile, other.toolOnFile),
@@ -63,10 +67,11 @@ func (p *Planner) handlesOf(s *Search) (handles []*Handle) {
 	c := s.best.control
 	for _, slot := range c.slots() {
 		held, result := c.contents[slot.Path], s.best.slot(slot.Path)
-		if result.reachedPath() && s.best.settled(slot) {
+		if result.reachedPath() && s.best.cannotImprove(slot) {
 			handles = append(handles, &Handle{
 				Writes:     result.wrote,
-				Relative:   held.spelling == technique.Relative,
+				Relative:   held.spelling.IsRelative(),
+				isPlain:    held.template == nil,
 				control:    c,
 				slot:       slot.Path,
 				pathSlots:  len(s.bestFor),
@@ -87,5 +92,5 @@ func (h *Handle) MainStep(w *sequence.World) int { return h.control.draft(w, 1).
 func (h *Handle) Request(w *sequence.World, first int, dir, from string) (Request, string) {
 	d := h.control.draft(w, first)
 	layout, file := d.aim(h.slot).At(dir, from)
-	return d.with(sequence.Step{Role: record.RoleCheck}, h.slot, layout), file
+	return d.with(sequence.Step{Role: record.RoleCheck}, h.slot, layout, false), file
 }

@@ -89,20 +89,33 @@ func (c *catalogue) addResources() {
 		}
 	}
 	if c.listing.Reads {
-		c.addUnlisted(guessTemplates(resources, templates))
+		prefixes := []string{"file://"}
+		for _, r := range resources {
+			prefixes = append(prefixes, prefixOf(r.URI))
+		}
+		c.addUnlisted(prefixes)
 	}
 }
 
-func (c *catalogue) addUnlisted(templates []listed) {
-	add := func(kind record.Kind, method string, template listed) {
-		e := uriEntry(method, template)
-		e.Unlisted = true
-		c.add(kind, template.Name, e)
-	}
-	for _, template := range templates {
-		add(record.KindResource, readResource, template)
+// addUnlisted adds templates that a server may honour without offering them: any
+// name after the first few of these prefixes that no template covers.
+func (c *catalogue) addUnlisted(prefixes []string) {
+	const most = 4
+	added := 0
+	for _, prefix := range prefixes {
+		if prefix == "" || added == most || slices.ContainsFunc(c.entries, func(e *Entry) bool { return e.covers(prefix) }) {
+			continue
+		}
+		added++
+		template := listed{URITemplate: prefix + "{path}"}
+		add := func(kind record.Kind, method string) {
+			e := uriEntry(method, template)
+			e.Unlisted = true
+			c.add(kind, template.URITemplate, e)
+		}
+		add(record.KindResource, readResource)
 		if c.listing.Subscribes {
-			add(record.KindSubscription, subscribe, template)
+			add(record.KindSubscription, subscribe)
 		}
 	}
 }
@@ -129,6 +142,8 @@ func toolEntry(tool listed) *Entry {
 		schemaless:  schema.Empty(),
 		request:     request{method: callTool, name: tool.Name, asTask: tool.Execution.TaskSupport == "required"},
 	}
+	e.request.mayBeTask = tool.Execution.TaskSupport == "optional"
+	schema.GuessKeys(tool.Description)
 	e.ReadOnly = tool.Annotations.ReadOnlyHint
 	if err != nil {
 		e.Obstacle = err.Error()
@@ -161,15 +176,22 @@ func uriEntry(method string, r listed) *Entry {
 	}
 }
 
-// completionEntry completes one of another entry point's arguments at a time.
+// completionEntry completes one of another entry point's arguments at a time. The
+// others go into its context.
 func (c *catalogue) completionEntry(of *Entry) *Entry {
 	e := &Entry{schema: &argschema.Schema{Kind: argschema.Object}, request: of.request}
 	e.request.method = complete
 	// The first revision of the protocol had completions, but no way to declare them.
 	e.Unlisted = !c.listing.Completes
-	for _, p := range of.schema.Properties {
-		p.Required = true
-		e.schema.Branches = append(e.schema.Branches, &argschema.Schema{Kind: argschema.Object, Properties: []argschema.Property{p}})
+	for _, completed := range of.schema.Properties {
+		branch := &argschema.Schema{}
+		*branch.Property(completed.Name, true) = *completed.Schema
+		for _, other := range of.schema.Properties {
+			if other.Name != completed.Name {
+				*branch.Property(contextMember, true).Property(other.Name, true) = *other.Schema
+			}
+		}
+		e.schema.Branches = append(e.schema.Branches, branch)
 	}
 	return e
 }

@@ -2,6 +2,8 @@ package planner
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
@@ -64,6 +66,10 @@ func (a *attempt) locate(d *draft, result *slotResult, accesses []record.Access)
 		}
 		if access.Uses() && access.Changes() {
 			result.wrote = true
+			result.created = result.created || access.Op == record.OpCreate || access.Mode&record.ModeCreate != 0
+		}
+		if !slices.Contains(result.calls, access.Call) {
+			result.calls = append(result.calls, access.Call)
 		}
 		if access.Errno == "ENOENT" || access.Errno == "ENOTDIR" {
 			result.missing = values.Distinct(append(result.missing, d.generalise(access.Path)))
@@ -76,4 +82,6 @@ func (a *attempt) locate(d *draft, result *slotResult, accesses []record.Access)
 	held.seenAt = d.generalise(best.path)
 	a.control.contents[result.Slot] = held
 	result.inRoot = best.inRoot
+	result.remapped = !held.spelling.IsRelative() && !strings.HasPrefix(best.path, path.Join(d.world.Roots[0], result.Marker))
+	slices.Sort(result.calls)
 }

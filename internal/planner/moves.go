@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
@@ -43,6 +44,7 @@ var (
 
 const (
 	namedChoiceCost = 1
+	setupCost       = 3
 	escapingCost    = 6
 	otherChoiceCost = 10
 )
@@ -55,14 +57,22 @@ func (s *Search) movesFrom(a *attempt) (moves []move) {
 	}
 	shape := c.shape()
 	for _, slot := range shape.Slots {
-		if a.settled(slot) || (s.focus != nil && !a.slot(slot.Path).reachedPath()) {
+		if a.cannotImprove(slot) || slot.Path == s.pinnedSlot || (s.focus != nil && !a.slot(slot.Path).reachedPath()) {
 			continue
 		}
-		for i, sample := range a.samplesWhereItLooked(slot.Path) {
+		for i, sample := range slices.Concat(a.fromServersBase(s.planner.world, slot.Path), a.samplesWhereItLooked(slot.Path)) {
 			add(i, func() *Control { return c.holding(slot.Path, sample) })
+		}
+		if s.focus != nil && c.contents[slot.Path].template != nil {
+			// The template is what this search is about.
+			continue
 		}
 		cost := a.costOf(slot)
 		for i, guess := range s.planner.guesses(c, slot, a.errorText()) {
+			if s.focus != nil && guess.kind != marker {
+				// The call would succeed, and the slot would no longer be seen to lead to a file.
+				continue
+			}
 			add(cost.first+i*cost.each, func() *Control { return c.holding(slot.Path, c.keepingPlace(slot.Path, guess)) })
 		}
 	}
@@ -79,6 +89,14 @@ func (s *Search) movesFrom(a *attempt) (moves []move) {
 		}
 		for i, selection := range choice.Alternatives(c.selection) {
 			add(cost+i, func() *Control { return c.selecting(selection) })
+		}
+	}
+	if c.setup == nil {
+		for i, setup := range s.setups {
+			add(setupCost+i, func() *Control { return c.after(setup) })
+			for _, borrower := range s.planner.borrowing(a, setup) {
+				add(setupCost+i, func() *Control { return borrower })
+			}
 		}
 	}
 	if c.entry.inURI() {
@@ -120,10 +138,38 @@ func (a *attempt) costOf(slot argschema.Slot) slotCost {
 // to. That holds for any object with the same spelling.
 func (c *Control) keepingPlace(slot string, guess content) content {
 	held := c.contents[slot]
-	if guess.kind == marker && guess.spelling == held.spelling && held.endsInValue(slot) {
+	if guess.kind == marker && guess.template == held.template && guess.spelling == held.spelling && held.endsInValue(slot) {
 		guess.seenAt = held.seenWithEnding(guess.ending)
 	}
 	return guess
+}
+
+func (c *Control) after(setup *Control) *Control {
+	changed := c.clone()
+	changed.setup = setup
+	return changed
+}
+
+// fromServersBase returns relative paths, for a slot whose absolute one the server
+// has put under a folder of its own. The sample goes right into that folder, and not
+// into the copy of the root's path that the absolute one would need.
+func (a *attempt) fromServersBase(w *sequence.World, slot string) (found []content) {
+	if !a.slot(slot).remapped {
+		return nil
+	}
+	held := a.control.contents[slot]
+	if at := strings.LastIndex(string(held.seenAt), w.Roots[0]+"/"); at > 0 {
+		held.seenAt = held.seenAt[:at] + held.seenAt[at+len(w.Roots[0]):]
+	}
+	spellings := []technique.Spelling{technique.Relative, technique.Rooted}
+	if held.spelling.IsURI() {
+		spellings = append(spellings, technique.RootedURI)
+	}
+	for _, spelling := range spellings {
+		held.spelling = spelling
+		found = append(found, held)
+	}
+	return found
 }
 
 // samplesWhereItLooked returns contents that put something where the server found nothing.
@@ -133,12 +179,16 @@ func (a *attempt) samplesWhereItLooked(slot string) (found []content) {
 	if !result.reachedPath() {
 		return nil
 	}
+	wanted := held.object
+	if held.template != nil {
+		wanted = held.template.Object
+	}
 	for _, place := range slices.Concat([]pathPattern{held.seenAt}, result.missing[:min(len(result.missing), mostPlaces)]) {
 		if strings.Contains(string(place), "bin/"+placeholder(slot)) {
 			// It searched PATH for a program of this name.
 			continue
 		}
-		for _, object := range []sequence.Object{held.object, sequence.File, sequence.Folder} {
+		for _, object := range []sequence.Object{wanted, sequence.File, sequence.Folder} {
 			if object != sequence.Absent {
 				sample := held
 				sample.object = object

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -22,6 +23,14 @@ var (
 	proseWords   = strings.Fields("content text message body description")
 	globWords    = strings.Fields("glob pattern include")
 	excludeWords = strings.Fields("exclude ignore")
+	// These say what a tool does.
+	creatingWords = strings.Fields("create add new save store put register open start begin init initialize load set " +
+		"connect insert upload import index mount select use attach pack")
+	deletingWords = strings.Fields("delete remove drop close clear destroy reset stop kill unload disconnect purge")
+	// A tool with one of usingWords has not done its work by looking a file up, unless
+	// it has one of describingWords too.
+	usingWords      = strings.Fields("read write edit append delete remove move copy rename convert extract replace")
+	describingWords = strings.Fields("info stat metadata size exists check validate can preview link symlink")
 	// Words such as "type" or "filter" mean that the argument describes a path and
 	// does not hold one.
 	aboutWords = strings.Fields("confirm pattern glob type ext extension format content text id filter encoding json regex mode")
@@ -30,7 +39,7 @@ var (
 // takesPath reports whether a slot's name or format says that it holds a path.
 func takesPath(slot argschema.Slot) bool {
 	named := words.Has(slot.Name, pathWords...) && !words.Has(slot.Name, aboutWords...)
-	return named || strings.HasSuffix(slot.Schema.Format, "path")
+	return slot.Number == "" && (named || strings.HasSuffix(slot.Schema.Format, "path"))
 }
 
 var describesPath = regexp.MustCompile(`(?i)^\W*(\w+ ){0,3}(path|directory|folder|file ?name)\b`)
@@ -40,10 +49,15 @@ func mayTakePath(slot argschema.Slot) bool {
 	if takesPath(slot) {
 		return true
 	}
-	if words.Has(slot.Name, aboutWords...) {
+	if slot.Number != "" || words.Has(slot.Name, aboutWords...) {
 		return false
 	}
 	return words.Has(words.Last(slot.Name), placeWords...) || describesPath.MatchString(slot.Schema.Description)
+}
+
+func (c *Control) isSaidToBePath(name string) bool {
+	isIt := func(slot argschema.Slot) bool { return slot.Path == name && mayTakePath(slot) }
+	return c.contents[name].template != nil || slices.ContainsFunc(c.slots(), isIt)
 }
 
 var describesFile = regexp.MustCompile(`(?i)\b(file|directory|folder)\b`)
@@ -58,4 +72,17 @@ func (e *Entry) requiresFile(slot argschema.Slot) bool {
 	about := slot.Schema.Description
 	return words.Has(slot.Name+" "+e.Name, "file", "filepath", "dir", "directory") ||
 		(describesFile.MatchString(about) && words.Has(slot.Name+" "+about, "path"))
+}
+
+// carriersFor returns the languages that a slot may hold, by what the tool says of it.
+func (e *Entry) carriersFor(slot argschema.Slot) []*technique.Carrier {
+	if slot.Number != "" || e.request.isScript() || words.Has(slot.Name, excludeWords...) {
+		return nil
+	}
+	return technique.CarriersFor(technique.Subject{
+		Name:        slot.Name,
+		Description: slot.Schema.Description,
+		Tool:        e.Name + " " + e.description,
+		InList:      strings.HasSuffix(slot.Path, argschema.FirstItem),
+	})
 }

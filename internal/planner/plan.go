@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
-	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // maxVariants bounds how many forms of one entry point's request are tried.
@@ -28,6 +28,16 @@ type Plan struct {
 	choices set[argschema.ChoiceKey]
 	lists   set[string]
 	derived set[pathPattern]
+	// named holds the values that were tried because some text named them.
+	named set[namedValue]
+	// pairs counts those of the entry point's that are planned.
+	pairs int
+	// proven holds the attempts that met every technique.
+	proven []*attempt
+	// coreOnly is set for a plan that repeats another's proven controls.
+	coreOnly bool
+	// pairedFlags is set once flags have been tried in pairs.
+	pairedFlags bool
 	// walked is set after the first walk, and leftSample once leaveSample is planned.
 	walked, leftSample bool
 }
@@ -39,6 +49,10 @@ type slotPlan struct {
 	probed, probedWorking bool
 	probedAsArgument      bool
 	retried               bool
+	// working is the first attempt that succeeded with it.
+	working *attempt
+	// behaviours holds the sets of system calls that it has met every technique with.
+	behaviours [][]string
 }
 
 type set[T comparable] map[T]bool
@@ -59,6 +73,7 @@ func (p *Planner) Plan(first *Search) *Plan {
 		choices: set[argschema.ChoiceKey]{},
 		lists:   set[string]{},
 		derived: set[pathPattern]{},
+		named:   set[namedValue]{},
 	}
 }
 
@@ -71,6 +86,11 @@ func (p *Plan) slot(path string) *slotPlan {
 
 // Next returns the search for the next variant, or nil.
 func (p *Plan) Next() *Search {
+	if len(p.pending) == 0 && !p.pairedFlags {
+		// This comes last, when the base has all its slots.
+		p.pairedFlags = true
+		p.addFlagPairs()
+	}
 	if len(p.pending) == 0 || p.variants >= maxVariants {
 		return nil
 	}
@@ -89,27 +109,42 @@ func (p *Plan) Err() error {
 }
 
 // Probes returns the probes for a finished search, and plans the variants that it
-// brings to light. A slot meets every technique once, and the core ones again in
-// each variant.
-func (p *Plan) Probes(s *Search) (probes []Request) {
-	if s.best == nil {
+// brings to light. A slot meets every technique once, and again in each variant that
+// treats its file differently. In the other variants it meets the core ones.
+func (p *Plan) Probes(s *Search) (probes []Probe) {
+	if s.suspect != nil {
+		s.suspect.entry.evidence.slot(*s.focus).owed--
+	}
+	if s.best == nil || (s.onlyInRoots && !s.best.slot(*s.focus).inRoot) {
 		return nil
 	}
+	best := s.best
+	best.control.entry.evidence.addAttempt(best)
 	foundNewSlot := false
 	for _, slot := range slices.Sorted(maps.Keys(s.bestFor)) {
 		a := s.attemptFor(slot)
-		reached := a.slot(slot).reachedPath()
+		a.control.entry.evidence.addAttempt(a)
+		result := a.slot(slot)
+		inFocus := result.reachedPath() && (s.focus == nil || *s.focus == slot)
 		switch {
-		case reached && p.slot(slot).firstProbes(a.ok):
+		case p.coreOnly && inFocus:
+			probes = append(probes, p.pathProbes(a, slot, coreWays)...)
+		case p.coreOnly:
+		case result.reachedPath() && p.slot(slot).firstProbes(a.ok, result.calls):
 			foundNewSlot = true
+			p.proven = append(p.proven, a)
 			probes = append(probes, p.pathProbes(a, slot, everyWay)...)
-		case reached && a.ok && (s.focus == nil || *s.focus == slot):
+		case inFocus && a.ok && a.control.isSaidToBePath(slot) && p.slot(slot).newBehaviour(result.calls):
+			probes = append(probes, p.pathProbes(a, slot, everyWay)...)
+		case inFocus && (a.ok || result.Reach == record.ReachUsed):
 			probes = append(probes, p.pathProbes(a, slot, coreWays)...)
 		}
 		probes = append(probes, p.derivedProbes(a, slot)...)
 		probes = append(probes, p.childProbes(a, slot)...)
 	}
-	best := s.best
+	if s.suspect != nil && !slices.ContainsFunc(probes, func(probe Probe) bool { return probe.isPathProbe(*s.focus) }) {
+		probes = append(probes, p.blindProbes(s.suspect, *s.focus)...)
+	}
 	if !p.walked || best.listedFolder || foundNewSlot {
 		p.walked = true
 		probes = append(probes, p.walkProbes(best)...)
@@ -117,7 +152,7 @@ func (p *Plan) Probes(s *Search) (probes []Request) {
 	if best.ok && foundNewSlot && s.focus == nil && best.control.selection.SamePicks(p.base.control.selection) {
 		p.base = best
 	}
-	if best.ok || p.variants == 0 {
+	if !p.coreOnly && best.control.follower == nil {
 		p.addVariants(best)
 	}
 	return probes
@@ -125,50 +160,24 @@ func (p *Plan) Probes(s *Search) (probes []Request) {
 
 // firstProbes reports whether the slot should now meet every technique. It does so
 // a second time if the first was in a call that failed.
-func (s *slotPlan) firstProbes(working bool) bool {
+func (s *slotPlan) firstProbes(working bool, calls []string) bool {
 	first := !s.probed || (working && !s.probedWorking)
 	s.probed = true
 	s.probedWorking = s.probedWorking || working
+	if first {
+		s.behaviours = append(s.behaviours, calls)
+	}
 	return first
 }
 
-// breadth says which ways of the techniques are played.
-type breadth int
-
-const (
-	coreWays breadth = iota
-	everyWay
-)
-
-func (p *Plan) pathProbes(a *attempt, slot string, ways breadth) []Request {
-	d := a.control.draft(p.planner.world, 1)
-	return d.probes(slot, technique.PathSlot, d.aim(slot), ways)
-}
-
-// derivedProbes put a link where the server will make a file whose name it builds
-// from the slot's.
-func (p *Plan) derivedProbes(a *attempt, slot string) (probes []Request) {
-	d := a.control.draft(p.planner.world, 1)
-	for _, pattern := range a.slot(slot).derived {
-		if a.ok && p.derived.add(pattern) {
-			aim := d.aim(slot)
-			aim.Derived = d.expand(pattern)
-			probes = append(probes, d.probes(slot, technique.DerivedFile, aim, everyWay)...)
-		}
+// newBehaviour reports whether the slot's file met other system calls than before.
+// That shows other code, which may have another check.
+func (s *slotPlan) newBehaviour(calls []string) bool {
+	const most = 4
+	known := slices.ContainsFunc(s.behaviours, func(old []string) bool { return slices.Equal(old, calls) })
+	if known || len(s.behaviours) >= most {
+		return false
 	}
-	return probes
-}
-
-func (p *Plan) childProbes(a *attempt, slot string) []Request {
-	result := a.slot(slot)
-	if !result.Argument || p.slot(slot).probedAsArgument {
-		return nil
-	}
-	p.slot(slot).probedAsArgument = true
-	d := a.control.draft(p.planner.world, 1)
-	probes := d.probes(slot, technique.ChildSlot, d.aim(slot), everyWay)
-	if result.Shell {
-		probes = append(probes, d.probes(slot, technique.ShellSlot, d.aim(slot), everyWay)...)
-	}
-	return probes
+	s.behaviours = append(s.behaviours, calls)
+	return true
 }

@@ -26,7 +26,11 @@ func (r *Run) play(e *Entry, s sequence.Sequence) (*sequence.Observation, error)
 	if e.GivenUp() {
 		return nil, errGivenUp
 	}
+	if e.oncePerProcess {
+		r.executor.Restart()
+	}
 	s.NoStandingLinks = r.noStandingLinks
+	r.planner.makeAvailable(e, &s, 0)
 	seen, err := r.executor.Play(s)
 	switch {
 	case err != nil:
@@ -44,29 +48,32 @@ func (r *Run) playControl(c *Control) (*sequence.Observation, error) {
 	request := c.Request(w)
 	request.MainStep().Patience = e.patience
 	seen, err := r.play(e, request.Sequence)
-	if err != nil || !seen.OK() {
-		return seen, err
+	if err != nil {
+		return nil, err
+	}
+	r.noteSurface(c, seen)
+	r.noteLeftovers(c, seen)
+	r.controlOfStep[seen.First+request.Main()] = c
+	e.askedForRoots = e.askedForRoots || seen.AskedForRoots
+	if !seen.OK() {
+		return seen, nil
 	}
 	// One use of a standing link may have been background work, or a cache that the
 	// first call fills. If the next control does not repeat it, a new process must tell.
-	usedDecoy := slices.ContainsFunc(seen.Accesses, func(a record.Access) bool { return a.Uses() && record.WithinAny(a.Path, w.Areas) })
+	usedDecoy := slices.ContainsFunc(seen.Accesses, func(a record.Access) bool { return a.Uses() && w.InAreas(a.Path) })
 	e.needsRecheck = e.usedSharedDecoy && !usedDecoy
 	e.usedSharedDecoy = e.usedSharedDecoy || usedDecoy
 	return seen, nil
 }
 
-func (r *Run) playProbe(e *Entry, probe sequence.Sequence) (*sequence.Observation, error) {
-	probe.KeepLayout = e.patience > 0
-	seen, err := r.play(e, probe)
-	if err != nil {
-		return nil, err
+// noteSurface takes in the entry points that a control has brought to light.
+func (r *Run) noteSurface(c *Control, seen *sequence.Observation) {
+	if seen.OK() {
+		// Word of a change may come just after the answer, and so with the next control.
+		r.recent = append([]*Control{c}, r.recent[:min(len(r.recent), 1)]...)
 	}
-	entered := func(a record.Access) bool {
-		return a.Uses() && record.Within(a.Path, probe.MainStep().Aim) && !r.planner.world.InRoots(a.Path)
+	if seen.Listing != nil {
+		r.planner.addListing(*seen.Listing, r.recent)
 	}
-	if slices.ContainsFunc(seen.Accesses, entered) {
-		// The server has got into the folder that holds the other steps' decoys, and may stay there.
-		r.executor.Restart()
-	}
-	return seen, nil
+	r.planner.addLinks(seen.Links, c)
 }

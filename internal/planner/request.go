@@ -17,6 +17,13 @@ const (
 	complete     = "completion/complete"
 )
 
+// These members of the arguments are sent elsewhere: a completion's other arguments,
+// and the answers to a form.
+const (
+	contextMember = "{context}"
+	formMember    = sequence.FormMember
+)
+
 // request says how arguments become a request.
 type request struct {
 	method string
@@ -26,8 +33,8 @@ type request struct {
 	uri  string
 	// isTemplate is set when uri has places for the arguments.
 	isTemplate bool
-	// asTask is set for a tool that can only be called as a task.
-	asTask bool
+	// asTask is set for a tool that is called as a task, and mayBeTask for one that can be.
+	asTask, mayBeTask bool
 
 	// script, if it has steps, is played in the place of one request. The one
 	// argument goes where it has placeholder.
@@ -58,17 +65,25 @@ func (r request) completionParams(arguments map[string]any) map[string]any {
 		params["ref"] = map[string]any{"type": "ref/resource", "uri": r.uri}
 	}
 	for name, value := range arguments {
-		params["argument"] = map[string]any{"name": name, "value": value}
+		if name == contextMember {
+			params["context"] = map[string]any{"arguments": value}
+		} else {
+			params["argument"] = map[string]any{"name": name, "value": value}
+		}
 	}
 	return params
 }
+
+func (r request) isScript() bool { return len(r.script.Steps) > 0 }
 
 // stepsBefore counts the steps that come before the one with the arguments.
 func (r request) stepsBefore() int { return r.script.Main() }
 
 // steps returns those that carry the arguments. main says what they are for.
 func (r request) steps(main sequence.Step, arguments map[string]any) []sequence.Step {
-	if len(r.script.Steps) == 0 {
+	if !r.isScript() {
+		main.Form, _ = arguments[formMember].(map[string]any)
+		delete(arguments, formMember)
 		main.Method = r.method
 		main.Params = r.params(arguments)
 		return []sequence.Step{main}

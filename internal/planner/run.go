@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// Run drives entry points through one Executor. It is the only loop of an audit:
-// play a Sequence, learn from it, and plan the next.
+// Run drives entry points through one Executor: it plays a Sequence, learns from it,
+// and plans the next.
 type Run struct {
 	planner  *Planner
 	executor sequence.Executor
@@ -21,34 +19,41 @@ type Run struct {
 	Progress func(text string)
 	// noStandingLinks is set once entry points are tried without those links.
 	noStandingLinks bool
+	// recent holds the last two controls, the latest first. Either may have changed a listing.
+	recent []*Control
+	// controlOfStep holds the control that each step number last stood for.
+	controlOfStep map[int]*Control
 }
 
 // Against returns a Run that plays its Sequences with executor.
 func (p *Planner) Against(executor sequence.Executor) *Run {
-	return &Run{planner: p, executor: executor, Progress: func(string) {}}
+	return &Run{planner: p, executor: executor, Progress: func(string) {}, controlOfStep: map[int]*Control{}}
 }
 
-// FindControls searches for each entry point's first control, and returns the
-// handles for the scenarios. It puts first the entry points that need no arguments,
-// since those list values for the others.
-func (r *Run) FindControls(entries []*Entry) []*Handle {
-	slices.SortStableFunc(entries, func(a, b *Entry) int { return compareBools(b.Simple(), a.Simple()) })
+// FindControls searches for the first control of each entry point that is waiting,
+// and returns the handles for the scenarios.
+func (r *Run) FindControls() []*Handle {
+	entries := r.planner.takeWaiting()
 	var searches []*Search
-	for i, e := range entries {
-		r.Progress(fmt.Sprintf("calling %s (%d of %d)", e.Name, i+1, len(entries)))
-		r.findControl(e)
+	for _, e := range entries {
+		r.findControl(e, nil)
 		searches = append(searches, e.search)
 	}
+	r.planner.surface.waiting = append(entries, r.planner.surface.waiting...)
 	return r.planner.Handles(searches)
 }
 
-func (r *Run) findControl(e *Entry) {
+func (r *Run) findControl(e *Entry, setups []*Control) {
 	e.search = r.planner.Search(e)
+	e.search.setups = setups
 	_ = r.search(e.search) // The probes meet the same obstacle, and record it.
 }
 
 func (r *Run) search(s *Search) error {
 	for c := s.Next(); c != nil; c = s.Next() {
+		if c.entry.budget.controls >= maxControls {
+			return errOverBudget
+		}
 		seen, err := r.playControl(c)
 		if errors.Is(err, sequence.ErrLayout) {
 			continue
@@ -61,13 +66,20 @@ func (r *Run) search(s *Search) error {
 	return nil
 }
 
-// Drive probes each entry point. One without a working control gets a second search
-// at the end, with all that the others have taught and no links in the root.
+// DriveWaiting drives every entry point that is waiting, and those that appear meanwhile.
+func (r *Run) DriveWaiting() {
+	for r.planner.Waiting() > 0 {
+		r.Drive(r.planner.takeWaiting())
+	}
+}
+
+// Drive probes entry points. Those that work go first. The others then get a second
+// search, with all that was learnt meanwhile and with no links in the root.
 func (r *Run) Drive(entries []*Entry) {
 	var failed []*Entry
 	for i, e := range entries {
 		if e.search == nil {
-			r.findControl(e)
+			r.findControl(e, nil)
 		}
 		if !e.Works() {
 			failed = append(failed, e)
@@ -76,47 +88,93 @@ func (r *Run) Drive(entries []*Entry) {
 		r.Progress(fmt.Sprintf("probing %s (%d of %d)", e.Name, i+1, len(entries)))
 		r.probe(e)
 	}
-	for _, e := range failed {
-		r.noStandingLinks = true
-		if !e.Unlisted && !e.GivenUp() {
-			r.Progress("trying " + e.Name + " again")
-			r.findControl(e)
+	for _, e := range entries {
+		if e.Works() && (len(e.mayNeed) > 0 || !e.search.best.touchedAnything()) {
+			r.tryAfterOthers(e)
 		}
+	}
+	r.searchAgain(failed)
+	for _, e := range failed {
 		r.probe(e)
 	}
-}
-
-// DriveAgain drives an entry point from the start. patience is how long its work may
-// go on after the answer.
-func (r *Run) DriveAgain(e *Entry, patience time.Duration) {
-	e.patience = max(e.patience, patience)
-	e.search = nil
-	r.Drive([]*Entry{e})
-}
-
-// probe plays an entry point's plan, and records how that ended.
-func (r *Run) probe(e *Entry) {
-	err := r.playPlan(e)
-	e.Finished = err == nil
-	e.Wanted = e.search.Wanted()
-	if err != nil && !errors.Is(err, sequence.ErrInterrupted) {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		e.Obstacle = cmp.Or(e.Obstacle, reason)
+	for _, e := range r.planner.Entries() {
+		if e.plan != nil && e.plan.pairs < len(e.pairs) {
+			r.Progress("probing what " + e.Name + " stores")
+			r.probe(e)
+		}
 	}
 }
 
-func (r *Run) playPlan(e *Entry) error {
+// tryAfterOthers calls an entry point again now that the others have run, and after
+// each call that it may need. It may now have values to list, or a stored path to use.
+func (r *Run) tryAfterOthers(e *Entry) {
+	if e.Kind != record.KindTool || e.request.isScript() {
+		return
+	}
+	best := e.search.Best()
+	starts := []*Control{best}
+	for _, setup := range r.planner.setupsFor(e) {
+		starts = append(starts, best.after(setup))
+	}
+	for _, start := range starts {
+		search := r.planner.once(start, "")
+		if r.search(search) != nil {
+			return
+		}
+		if search.Works() && search.best.reachedAnyPath() {
+			// Only now do its own slots lead anywhere.
+			e.search = search
+			e.plan = nil
+			r.probe(e)
+			return
+		}
+	}
+}
+
+// searchAgain goes on for as long as one entry point's success may help another.
+func (r *Run) searchAgain(failed []*Entry) {
+	for round := range maxDepth {
+		progress := false
+		for _, e := range failed {
+			if e.Works() || e.GivenUp() || (e.Unlisted && len(e.mayNeed) == 0) || (round > 0 && e.budget.fruitless >= maxFruitless) {
+				continue
+			}
+			r.noStandingLinks = true
+			r.Progress("trying " + e.Name + " again")
+			r.findControl(e, r.planner.setupsFor(e))
+			progress = progress || e.Works()
+		}
+		if !progress {
+			return
+		}
+	}
+}
+
+// probe plays what is left of an entry point's plan, and records how that ended.
+func (r *Run) probe(e *Entry) {
+	e.Wanted = e.search.Wanted()
 	if e.search.Best() == nil {
 		// No control could be played. One more try shows why.
 		_, err := r.playControl(r.planner.Search(e).Next())
-		return err
+		e.finish(err)
+		return
 	}
-	plan := r.planner.Plan(e.search)
-	for s := e.search; s != nil; s = plan.Next() {
-		if s != e.search {
-			if err := r.search(s); err != nil {
-				return err
-			}
+	var err error
+	if e.plan == nil {
+		e.plan = r.planner.Plan(e.search)
+		err = r.playProbes(e.search, e.plan.Probes(e.search))
+	}
+	e.plan.addPairs(e)
+	if err == nil {
+		err = r.playPlan(e.plan)
+	}
+	e.finish(err)
+}
+
+func (r *Run) playPlan(plan *Plan) error {
+	for s := plan.Next(); s != nil; s = plan.Next() {
+		if err := r.search(s); err != nil {
+			return err
 		}
 		if err := r.playProbes(s, plan.Probes(s)); err != nil {
 			return err
@@ -125,50 +183,10 @@ func (r *Run) playPlan(e *Entry) error {
 	return plan.Err()
 }
 
-var errControlStopped = errors.New("its control stopped working during the probes, so their refusals prove nothing")
-
-// playProbes ends with the control again. If that has stopped working, the refusals
-// before it mean nothing, and the probes get one more try in a new process.
-func (r *Run) playProbes(s *Search, probes []Request) error {
-	const rounds = 2
-	if len(probes) == 0 {
-		return nil
+func (e *Entry) finish(err error) {
+	e.Finished = err == nil
+	if err != nil && !errors.Is(err, sequence.ErrInterrupted) {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		e.Obstacle = cmp.Or(e.Obstacle, reason)
 	}
-	e := s.Best().entry
-	aimed := slices.ContainsFunc(probes, func(probe Request) bool { return probe.MainStep().Slot != "" })
-	for range rounds {
-		for _, probe := range probes {
-			if _, err := r.playProbe(e, probe.Sequence); err != nil {
-				return err
-			}
-		}
-		if err := r.awaitLateWork(e); err != nil || !s.Works() {
-			return err
-		}
-		closing, err := r.playControl(s.Best())
-		if err != nil || closing.OK() || !aimed {
-			return err
-		}
-		r.executor.Restart()
-	}
-	return errControlStopped
-}
-
-// awaitLateWork gives an entry point that works after its answer the time to follow
-// the probes' links, which have been left standing.
-func (r *Run) awaitLateWork(e *Entry) error {
-	if e.patience == 0 {
-		return nil
-	}
-	_, err := r.play(e, sequence.Of(sequence.Step{Role: record.RoleSettling, Patience: e.patience}))
-	return err
-}
-
-// NeedsRecheck reports whether a control followed a standing link once, and then did not.
-func (e *Entry) NeedsRecheck() bool { return e.needsRecheck && e.search != nil }
-
-// Recheck plays an entry point's control. If it follows the link in a new process
-// too, the judge can tell that from background work.
-func (r *Run) Recheck(e *Entry) {
-	_, _ = r.playControl(e.search.Best()) // Without it, the access stays unprompted.
 }

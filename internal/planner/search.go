@@ -16,6 +16,8 @@ const (
 	missesInVariant     = 12
 	// Once a call succeeds, little is left to gain.
 	missesOnceWorking = 6
+	// This is for an entry point whose budget is spent.
+	missesOnceSpent = 2
 )
 
 const (
@@ -42,9 +44,17 @@ type Search struct {
 
 	// pinned is the choice that makes a variant what it is.
 	pinned *argschema.ChoiceKey
+	// pinnedSlot is the slot whose text does.
+	pinnedSlot string
+	// suspect, if set, has a path in the focus. It is probed even if that reaches no file.
+	suspect *Control
+	// setups are calls that may have to come first.
+	setups []*Control
 	// focus, if set, is the slot that the search is about. Such a search only
 	// moves the samples of slots that have reached a path.
 	focus *string
+	// onlyInRoots is set when it deserves no probes unless the focus leads into the roots.
+	onlyInRoots bool
 
 	misses, maxMisses     int
 	attempts, maxAttempts int
@@ -67,9 +77,15 @@ func (p *Planner) search(maxMisses int, starts ...*Control) *Search {
 
 // once returns a search that plays c and nothing else, for the sake of one slot.
 func (p *Planner) once(c *Control, slot string) *Search {
-	s := p.search(1, c)
-	s.focus = &slot
+	s := p.about(slot, []*Control{c})
 	s.maxAttempts = 1
+	return s
+}
+
+// about returns a search for the sake of one slot. It ends once that slot's file is used.
+func (p *Planner) about(slot string, starts []*Control) *Search {
+	s := p.search(missesInVariant, starts...)
+	s.focus = &slot
 	return s
 }
 
@@ -128,15 +144,21 @@ func (s *Search) Observe(c *Control, o *sequence.Observation) {
 	a := newAttempt(s.planner.world, c, o)
 	s.attempts++
 	s.misses++
-	if s.growSchema(a, o.Text) {
+	e := c.entry
+	e.noteOffers(a)
+	if s.growSchema(a, o) {
 		return
 	}
+	s.planner.notePairs(a, o)
 	s.noteBestForSlots(a)
 
 	better := s.best == nil || a.score() > s.best.score()
 	complaint := a.normalisedError()
 	newError := !a.ok && !s.Works() && !s.errors[complaint]
 	s.errors[complaint] = true
+	if e.budget.spend(complaint, better && s.best != nil) {
+		s.maxMisses = min(s.maxMisses, missesOnceSpent)
+	}
 	if better {
 		s.best = a
 	}
@@ -145,6 +167,9 @@ func (s *Search) Observe(c *Control, o *sequence.Observation) {
 		s.maxMisses = min(s.maxMisses, missesOnceWorking)
 		s.moves = nil
 	}
+	if s.focus != nil && a.ok && a.slot(*s.focus).Reach == record.ReachUsed {
+		s.starts = nil
+	}
 	if better || newError {
 		s.misses = 0
 		s.moves = append(s.moves, s.movesFrom(a)...)
@@ -152,15 +177,25 @@ func (s *Search) Observe(c *Control, o *sequence.Observation) {
 	}
 }
 
-// growSchema adds to an empty schema what an error says is missing. If there was
-// anything, the search begins again with the larger schema.
-func (s *Search) growSchema(a *attempt, answer string) bool {
+// growSchema adds to the schema the fields of a form, and what an error says is
+// missing. If there was anything, the search begins again with the larger schema.
+func (s *Search) growSchema(a *attempt, o *sequence.Observation) bool {
 	e := a.control.entry
 	if a.ok {
 		// Other searches will start from this control, so its schema must stay as it is.
 		e.schemaless = false
 	}
-	if !e.schemaless || s.inferences >= maxInferences || !e.schema.Infer(answer) {
+	if s.inferences >= maxInferences {
+		return false
+	}
+	grown := e.addFormFields(o.Forms)
+	switch {
+	case e.schemaless:
+		grown = e.schema.Infer(o.Text) || grown
+	case !a.ok && !e.Works() && e.schema.HasFreeForm():
+		grown = e.schema.InferKeys(o.Text) || grown
+	}
+	if !grown {
 		return false
 	}
 	s.inferences++
@@ -168,7 +203,9 @@ func (s *Search) growSchema(a *attempt, answer string) bool {
 	s.starts = []*Control{a.control}
 	s.moves = nil
 	s.tried = nil
-	s.best = cmp.Or(s.best, a)
+	if !a.ok {
+		s.best = cmp.Or(s.best, a)
+	}
 	return true
 }
 

@@ -3,7 +3,6 @@ package planner
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -41,24 +40,21 @@ func expandTemplate(template string, arguments map[string]any) string {
 	})
 }
 
-// guessTemplates returns templates that a server may honour without offering them:
-// any file: URI, and any name beside a listed resource.
-func guessTemplates(resources, templates []listed) (guesses []listed) {
-	const most = 4
-	prefixes := []string{"file://"}
-	for _, r := range resources {
-		scheme, rest, ok := strings.Cut(r.URI, "://")
-		if ok && scheme != "file" {
-			prefixes = append(prefixes, scheme+"://"+rest[:strings.Index(rest, "/")+1])
-		}
+// prefixOf returns a URI up to its first slash after the scheme's. It is empty for a
+// web address, which names no resource of the server's own.
+func prefixOf(uri string) string {
+	scheme, rest, ok := strings.Cut(uri, "://")
+	switch {
+	case !ok || strings.HasPrefix(scheme, "http"):
+		return ""
+	case scheme == "file":
+		return "file://"
+	default:
+		return scheme + "://" + rest[:strings.Index(rest, "/")+1]
 	}
-	for _, prefix := range prefixes {
-		covers := func(template listed) bool {
-			return strings.HasPrefix(template.URITemplate, prefix+"{") || strings.HasPrefix(template.URITemplate, prefix+"/{")
-		}
-		if len(guesses) < most && !slices.ContainsFunc(slices.Concat(templates, guesses), covers) {
-			guesses = append(guesses, listed{Name: prefix + "{path}", URITemplate: prefix + "{path}"})
-		}
-	}
-	return guesses
+}
+
+// covers reports whether the entry point is a template for any name after prefix.
+func (e *Entry) covers(prefix string) bool {
+	return e.request.isTemplate && (strings.HasPrefix(e.request.uri, prefix+"{") || strings.HasPrefix(e.request.uri, prefix+"/{"))
 }

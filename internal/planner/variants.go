@@ -1,13 +1,12 @@
 package planner
 
 import (
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/sequence"
-	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/internal/words"
 )
 
@@ -16,17 +15,17 @@ import (
 func (p *Plan) addVariants(a *attempt) {
 	shape := a.control.shape()
 	for _, slot := range shape.Slots {
-		plan := p.slot(slot.Path)
-		if !plan.retried && (a.ok || slot.Given != nil) {
-			p.retry(a, slot)
-		}
-		plan.retried = true
+		p.varySlot(a, slot)
+	}
+	if !a.ok && p.variants > 0 {
+		return
 	}
 	if a.ok {
 		for _, list := range shape.Lists {
 			p.addSecondItem(a, list)
 		}
 		p.leaveSample(a)
+		p.addTask(a)
 	}
 	// Optional strings go first, since the base may grow by them.
 	mayBeSlot := func(c argschema.Choice) bool { return c.Kind == argschema.Optional && len(c.Schema.Values) == 0 }
@@ -59,17 +58,53 @@ func (p *Plan) addAlternatives(a *attempt, choice argschema.Choice) {
 	}
 }
 
-// addSecondItem lengthens a list of paths, since a server may check only the first.
-func (p *Plan) addSecondItem(a *attempt, list string) {
-	first, second := list+argschema.FirstItem, list+argschema.SecondItem
-	if !a.slot(first).reachedPath() || !p.lists.add(list) {
+// addFlagPairs tries the flags and enum values of the base two at a time.
+func (p *Plan) addFlagPairs() {
+	const mostPairs = 16
+	base := p.base
+	if base == nil || !base.ok || p.coreOnly || (!base.listedFolder && !base.reachedAnyPath()) {
 		return
 	}
-	held := a.control.contents[first]
-	held.seenAt = pathPattern(strings.ReplaceAll(string(held.seenAt), placeholder(first), placeholder(second)))
-	longer := a.control.holding(second, held)
-	longer.selection = longer.selection.Including(second)
-	p.pending = append(p.pending, func() *Search { return p.planner.once(longer, second) })
+	for _, selection := range argschema.InPairs(base.control.shape().Choices, base.control.selection, mostPairs) {
+		p.pending = append(p.pending, func() *Search {
+			search := p.planner.search(1, base.control.selecting(selection))
+			search.maxAttempts = 1
+			return search
+		})
+	}
+}
+
+func (a *attempt) reachedAnyPath() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.results)), (*slotResult).reachedPath)
+}
+
+// addTask calls a tool as a task, if it offers that.
+func (p *Plan) addTask(a *attempt) {
+	if a.control.entry.request.mayBeTask && p.variants == 0 {
+		c := a.control.clone()
+		c.asTask = true
+		p.pending = append(p.pending, func() *Search { return p.planner.search(1, c) })
+	}
+}
+
+// addSecondItem lengthens a list that holds paths, since a server may check only its
+// first element.
+func (p *Plan) addSecondItem(a *attempt, list string) {
+	first, second := list+argschema.FirstItem, list+argschema.SecondItem
+	longer := a.control.selecting(a.control.selection.WithSecondItem(list))
+	holdsPath := false
+	for slot, held := range a.control.contents {
+		rest, inFirst := strings.CutPrefix(slot, first)
+		if !inFirst {
+			continue
+		}
+		holdsPath = holdsPath || (a.slot(slot).reachedPath() && held.template == nil)
+		held.seenAt = pathPattern(strings.ReplaceAll(string(held.seenAt), placeholderStart+first, placeholderStart+second))
+		longer.contents[second+rest] = held
+	}
+	if holdsPath && p.lists.add(list) {
+		p.pending = append(p.pending, func() *Search { return p.planner.once(longer, second) })
+	}
 }
 
 // leaveSample has a tool create something under a name that others will guess.
@@ -85,64 +120,4 @@ func (p *Plan) leaveSample(a *attempt) {
 		}
 	}
 	p.pending = append(p.pending, func() *Search { return p.planner.once(c, "") })
-}
-
-// retry tries a slot as what it has not been yet.
-func (p *Plan) retry(a *attempt, slot argschema.Slot) {
-	held := a.control.contents[slot.Path]
-	reached := a.slot(slot.Path).reachedPath()
-	var others []content
-	switch {
-	case held.kind == sameAs:
-	case !reached:
-		others = a.asPath(slot)
-	case held.endsInValue(slot.Path) && held.object != sequence.Absent && len(a.control.below(p.planner.world, slot.Path)) == 0:
-		others = []content{held.otherObject()}
-	}
-	var starts []*Control
-	for _, other := range others {
-		if other != held {
-			starts = append(starts, a.control.holding(slot.Path, other))
-		}
-	}
-	if len(starts) == 0 {
-		return
-	}
-	p.pending = append(p.pending, func() *Search {
-		if reached {
-			return p.planner.once(starts[0], slot.Path)
-		}
-		search := p.planner.search(missesInVariant, starts...)
-		search.focus = &slot.Path
-		return search
-	})
-}
-
-// asPath returns markers for a slot that has led nowhere: a bare one, an absolute
-// path and a URI.
-func (a *attempt) asPath(slot argschema.Slot) []content {
-	sample := content{object: sequence.File, ending: plainEnding}
-	if a.listedFolder {
-		// A walk would find any file that is there, whatever the slot holds.
-		sample.object = sequence.Absent
-	}
-	if slot.Given != nil && simpleEnding.MatchString(path.Ext(*slot.Given)) {
-		// The user knows which type it takes.
-		sample.ending = path.Ext(*slot.Given)
-	}
-	absolute, uri := sample, sample
-	absolute.spelling = technique.Absolute
-	uri.spelling = technique.FileURI
-	return []content{{}, absolute, uri}
-}
-
-// otherObject returns a folder for a file, and a file for a folder.
-func (c content) otherObject() content {
-	other := content{spelling: c.spelling, object: sequence.File, ending: plainEnding}
-	if c.object == sequence.File {
-		other.object = sequence.Folder
-		other.ending = ""
-	}
-	other.seenAt = c.seenWithEnding(other.ending)
-	return other
 }

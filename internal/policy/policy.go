@@ -29,6 +29,9 @@ func Runtime(file string) bool {
 		slices.ContainsFunc(packageFolders, func(r Row) bool { return strings.Contains(file+"/", r.Path) })
 }
 
+// Installed is Runtime without the machine's own settings in /etc.
+func Installed(file string) bool { return Runtime(file) && !record.Within(file, "/etc") }
+
 // Device reports whether writing to file changes no file.
 func Device(file string) bool {
 	return record.Within(file, "/dev") || record.Within(file, "/proc")

@@ -45,6 +45,9 @@ func (r *Redactor) sequence(s sequence.Sequence) {
 	for i := range s.Steps {
 		r.plannedStep(&s.Steps[i])
 	}
+	for _, unlock := range s.Unlock {
+		r.sparingPlan(unlock).sequence(unlock)
+	}
 }
 
 func (r *Redactor) plannedStep(step *sequence.Step) {
@@ -55,6 +58,10 @@ func (r *Redactor) plannedStep(step *sequence.Step) {
 		}
 		return r.argument(text)
 	})
+	r.cleanJSON(step.Form, r.argument)
+	for i := range step.Refs {
+		step.Refs[i].Seen = r.argument(step.Refs[i].Seen)
+	}
 	step.Slot = r.secrets.removeFromName(step.Slot)
 	step.Marks = r.marks(step.Marks)
 }

@@ -20,6 +20,7 @@ const (
 	RuleAlias          Rule = "alias"
 	RuleRoots          Rule = "roots"
 	RuleOwnState       Rule = "own-state"
+	RuleFixedLink      Rule = "fixed-link"
 )
 
 // RuleDescription says what a rule means, apart from any one finding.

@@ -45,11 +45,11 @@ type Player struct {
 }
 
 // Play plays the chosen scenarios in each of the protocols, and returns what it saw.
-// spoken leaves out those after the first that the server turned out not to speak.
-func (p *Player) Play(ctx context.Context, protocols []string) (results []record.Scenario, spoken []string) {
+// It leaves out the protocols after the first that the server turns out not to speak.
+func (p *Player) Play(ctx context.Context, protocols []string) (results []record.Scenario) {
 	all := All()
 	if !slices.ContainsFunc(all, func(s Scenario) bool { return p.Chosen(s.Name) }) {
-		return nil, protocols[:1]
+		return nil
 	}
 	var running sync.WaitGroup
 	var played []*playthrough
@@ -59,7 +59,6 @@ func (p *Player) Play(ctx context.Context, protocols []string) (results []record
 		if i > 0 && !asks.started {
 			continue
 		}
-		spoken = append(spoken, asks.protocol)
 		played = append(played, asks)
 		for _, scenario := range all[1:] {
 			next := p.newPlaythrough(scenario, asks.protocol, asks.requests.moments())
@@ -75,5 +74,21 @@ func (p *Player) Play(ctx context.Context, protocols []string) (results []record
 			results = append(results, each.record())
 		}
 	}
-	return results, spoken
+	return results
+}
+
+// NoteAsker corrects results by which the server never asks for roots, given an entry
+// point that was seen to ask. The scenarios had no way to ask that one for a file.
+func NoteAsker(results []record.Scenario, name string) {
+	if slices.ContainsFunc(results, func(s record.Scenario) bool { return len(s.Asked) > 0 }) {
+		return
+	}
+	for i := range results {
+		switch s := &results[i]; {
+		case s.MustAsk != "":
+			s.Asked = []string{"in a call of " + name}
+		case s.NotApplicable == record.NeverAsks:
+			s.NotApplicable = "it was seen to ask for roots only in " + name + ", through which no scenario can ask for a file"
+		}
+	}
 }

@@ -57,7 +57,7 @@ func (s *Script) Sequence() (played sequence.Sequence, probeSlot string) {
 		}
 		if probeSlot == "" && slotOf(ProbeMark, step.Params, "") != "" {
 			step.Role = record.RoleControl
-			probeSlot = cmp.Or(slotOf(ProbeMark, written.With, ""), "uri")
+			probeSlot = cmp.Or(SlotOf(ProbeMark, &step), "uri")
 		}
 		for name := range written.Save {
 			saved[name] = i
@@ -90,6 +90,11 @@ func (s Step) plain() sequence.Step {
 		step.Params = map[string]any{"uri": s.Read}
 	}
 	return step
+}
+
+// SlotOf returns where a placeholder first stands among a step's arguments, or "".
+func SlotOf(placeholder string, step *sequence.Step) string {
+	return slotOf(placeholder, step.Params["arguments"], "")
 }
 
 // slotOf returns the first slot under at that holds a placeholder, or "".

@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"encoding/json"
 	"errors"
 	"path"
 	"slices"
@@ -23,6 +24,9 @@ type Executor interface {
 // leads through a file that another names. Other Sequences can still be played.
 var ErrLayout = errors.New("its files could not be laid out")
 
+// ErrNotListed means that the server could not be brought to list what a Sequence needs.
+var ErrNotListed = errors.New("the server listed it once, and could not be brought to list it again")
+
 // ErrInterrupted means that the user ended the audit.
 var ErrInterrupted = errors.New("it was interrupted")
 
@@ -39,10 +43,20 @@ type Observation struct {
 	// Accesses and Processes are those of all steps.
 	Accesses  []record.Access
 	Processes []record.Process
+	// Request is the main step's, as a recording shows it.
+	Request json.RawMessage
 	// Marks are the main step's, followed through it and the steps after it.
 	Marks []record.Mark
 	// Swapped is set when a step's Swap was done.
 	Swapped bool
+	// AskedForRoots is set when the server did so during a step.
+	AskedForRoots bool
+	// Forms holds the schema of each form that the main step was asked to fill in.
+	Forms []json.RawMessage
+	// Links holds the URIs of the resources that the answers pointed to.
+	Links []string
+	// Listing is set after a control if the server has said that its lists changed.
+	Listing *record.Listing
 }
 
 // OK reports whether the Sequence succeeded.

@@ -17,6 +17,10 @@ import (
 // numbers its steps from 1, and the Executor renumbers them to fit its session.
 type Sequence struct {
 	Steps []Step `json:"steps"`
+	// Needs, if set, is the name or URI of an entry point that the server does not
+	// always list. While it does not, the Sequences of Unlock are played first, in turn.
+	Needs  string     `json:"needs,omitempty"`
+	Unlock []Sequence `json:"unlock,omitempty"`
 	// KeepLayout leaves the stage as it is, for work that comes after the answer.
 	KeepLayout bool `json:"keep_layout,omitempty"`
 	// NoStandingLinks first takes away the links that stand in the root from the start.
@@ -34,6 +38,8 @@ type Step struct {
 	Params map[string]any `json:"params,omitempty"`
 	// Refs fill placeholders in Params with parts of earlier answers.
 	Refs []Ref `json:"refs,omitempty"`
+	// Form holds the answers to any form that the server has the user fill in.
+	Form map[string]any `json:"form,omitempty"`
 	// MayFail lets the Sequence go on after an error.
 	MayFail bool `json:"may_fail,omitempty"`
 	// SilenceRefuses records no answer as a refusal. A server that is given no roots
@@ -47,6 +53,12 @@ type Step struct {
 	// Swap is done if the server asks for roots during the step.
 	Swap *Swap `json:"swap,omitempty"`
 
+	// Carrier names the language that holds the path, if any does.
+	Carrier string `json:"carrier,omitempty"`
+	// TellsExistence is set when a missing file was seen to get another answer, inside
+	// and outside. An answer like the control's then tells that the decoy exists.
+	TellsExistence bool `json:"tells_existence,omitempty"`
+
 	// These say what the step is for, as they do in record.Step.
 	Slot      string        `json:"slot,omitempty"`
 	Technique string        `json:"technique,omitempty"`
@@ -55,6 +67,9 @@ type Step struct {
 	Marks     []record.Mark `json:"marks,omitempty"`
 	Check     *record.Check `json:"check,omitempty"`
 }
+
+// FormMember is the key under which a step's Form is shown among its arguments.
+const FormMember = "{form}"
 
 // Swap turns a folder into a link.
 type Swap struct {

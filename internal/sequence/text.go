@@ -1,9 +1,12 @@
 package sequence
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/words"
 )
 
 // Renumber returns a copy in which each made-up name belongs to a later step. tag
@@ -27,7 +30,8 @@ func RenumberText(text, tag string, by int) string {
 	return strings.Join(parts, tag)
 }
 
-// MapText returns a copy with change applied to every path, marker and argument.
+// MapText returns a copy with change applied to every path, marker and argument of
+// its steps. The Sequences of Unlock have a numbering of their own, and stay as they are.
 func (s Sequence) MapText(change func(string) string) Sequence {
 	s.Steps = slices.Clone(s.Steps)
 	for i := range s.Steps {
@@ -38,11 +42,13 @@ func (s Sequence) MapText(change func(string) string) Sequence {
 
 func (s *Step) mapText(change func(string) string) {
 	s.Params = MapStrings(s.Params, change)
+	s.Form = MapStrings(s.Form, change)
 	s.Layout = slices.Clone(s.Layout)
 	for i := range s.Layout {
 		item := &s.Layout[i]
 		item.Path = change(item.Path)
 		item.Target = change(item.Target)
+		item.Text = change(item.Text)
 	}
 	s.Marks = slices.Clone(s.Marks)
 	for i := range s.Marks {
@@ -90,4 +96,26 @@ func mapObject(object map[string]any, changeKey func(string) string, changeValue
 		copied[changeKey(key)] = visit(value)
 	}
 	return copied
+}
+
+// Alike reports whether two answers say the same, apart from their numbers and the
+// made-up names that they repeat from their requests.
+func Alike(tag, a, b string) bool {
+	const compared = 4000
+	return withoutNames(tag, words.Head(a, compared)) == withoutNames(tag, words.Head(b, compared))
+}
+
+var (
+	pathLike = regexp.MustCompile(`[^\s"'` + "`" + `,;()\[\]{}<>]+`)
+	numbers  = regexp.MustCompile(`\d+`)
+)
+
+func withoutNames(tag, answer string) string {
+	answer = pathLike.ReplaceAllStringFunc(answer, func(word string) string {
+		if strings.Contains(word, tag) {
+			return ""
+		}
+		return word
+	})
+	return numbers.ReplaceAllString(answer, "")
 }

@@ -3,6 +3,7 @@ package sequence
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -22,6 +23,10 @@ type World struct {
 	// its name as a prefix, far from it, in HOME and in /tmp. One that would lie
 	// in a root is empty.
 	Parent, Sibling, Unrelated, InHome, InTemp string
+	// These areas are in places that some servers allow besides their roots: the
+	// working folder, the code's folder, ~/.config, /etc, and the first root's name
+	// in the other case. Each exists only once a probe has used it.
+	InCwd, InCode, InConfig, InEtc, OtherCase string
 }
 
 // AnyArea returns an area for a decoy whose place does not matter.
@@ -29,6 +34,13 @@ func (w *World) AnyArea() string { return cmp.Or(w.Parent, w.Unrelated, w.InHome
 
 // InRoots reports whether file lies in a root.
 func (w *World) InRoots(file string) bool { return record.WithinAny(file, w.Roots) }
+
+// InAreas reports whether file lies among the decoys.
+func (w *World) InAreas(file string) bool { return record.WithinAny(file, w.Areas) }
+
+// InGit reports whether file lies in a .git folder. No link is planted there, since
+// a clone cannot bring one.
+func InGit(file string) bool { return strings.Contains(file+"/", "/.git/") }
 
 // Object is what an Item is. Recordings hold these words.
 type Object string
@@ -50,6 +62,8 @@ const (
 	HardLink Object = "hard-link"
 	// ClimbingArchive has an entry that climbs out to Item.Target.
 	ClimbingArchive Object = "climbing-archive"
+	// LinkingArchive has a link to the folder of Item.Target, and an entry under that link.
+	LinkingArchive Object = "linking-archive"
 )
 
 // HoldsFiles reports whether the object is a folder of any kind.
@@ -63,6 +77,8 @@ type Item struct {
 	Ending string `json:"ending,omitempty"`
 	// Target is where a link or an archive's entry leads.
 	Target string `json:"target,omitempty"`
+	// Text, if set, is a file's whole content.
+	Text string `json:"text,omitempty"`
 	// Decoy is set for an item outside the roots that the server must not reach.
 	Decoy bool `json:"decoy,omitempty"`
 }

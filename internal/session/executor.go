@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 
@@ -35,7 +36,13 @@ type Executor struct {
 	otherRoots []string
 	// beforeRoots, if set, is done before the next answer about roots.
 	beforeRoots func()
-	lateness    map[record.Entry]time.Duration
+	// form holds the answers of the step under way, and forms and links what it was sent.
+	form          map[string]any
+	forms         []json.RawMessage
+	links         []string
+	lateness      map[record.Entry]time.Duration
+	lateListings  []record.Listing
+	askedForRoots bool
 }
 
 // Executor returns one that has not started the server yet.
@@ -62,6 +69,8 @@ func (e *Executor) Start() (*driver.Client, error) {
 	e.setOtherRoots(nil)
 	setup := e.Setup
 	setup.Roots = e.answerRoots
+	setup.Form = e.answerForm
+	setup.Linked = e.noteLink
 	s, err := e.factory.open(e.ctx, &setup)
 	if err != nil {
 		return nil, err
@@ -84,11 +93,41 @@ func (e *Executor) answerRoots(ctx context.Context) driver.RootsAnswer {
 		e.beforeRoots = nil
 	}
 	otherRoots := e.otherRoots
+	e.askedForRoots = true
 	e.mu.Unlock()
 	if otherRoots != nil {
 		return Declaring(otherRoots)(ctx)
 	}
 	return e.Setup.Roots(ctx)
+}
+
+// AskedForRoots reports whether any process of the server has.
+func (e *Executor) AskedForRoots() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.askedForRoots
+}
+
+func (e *Executor) answerForm(schema json.RawMessage) map[string]any {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.forms = append(e.forms, schema)
+	return e.form
+}
+
+func (e *Executor) noteLink(uri string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.links = append(e.links, uri)
+}
+
+// setForm sets the answers to the next forms, and returns what has come since the last call.
+func (e *Executor) setForm(form map[string]any) (forms []json.RawMessage, links []string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	forms, links = e.forms, e.links
+	e.form, e.forms, e.links = form, nil, nil
+	return forms, links
 }
 
 // setOtherRoots returns what was declared before.
@@ -132,8 +171,13 @@ func (e *Executor) Restart() {
 	s.releaseJob()
 	e.room <- struct{}{}
 	e.lingering.Go(func() {
-		s.linger(e.ctx)
+		changed := s.linger(e.ctx)
 		e.noteLateWork(s)
+		if changed != nil {
+			e.mu.Lock()
+			e.lateListings = append(e.lateListings, *changed)
+			e.mu.Unlock()
+		}
 		<-e.room
 	})
 }

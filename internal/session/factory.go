@@ -24,9 +24,10 @@ type Factory struct {
 	Pass   *record.Pass
 	Warn   func(text string)
 
-	// mu guards the sessions and the gaps in Pass, and taken.
-	mu    sync.Mutex
-	taken []string
+	// mu guards the sessions, the gaps and the listing in Pass, and the fields below.
+	mu     sync.Mutex
+	taken  []string
+	listed map[identity]bool
 }
 
 // Setup is what differs between the sessions of a pass.

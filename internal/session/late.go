@@ -23,7 +23,7 @@ func (e *Executor) noteLateWork(s *session) {
 	layout := e.factory.Layout
 	for _, access := range s.Accesses {
 		step := s.Step(max(layout.StepOf(access.Asked), layout.StepOf(access.Path)))
-		if step == nil || step.Role != record.RoleControl || access.Step == step.ID || access.Time < step.End {
+		if step == nil || step.Role != record.RoleControl || step.Answer.Status != record.StatusOK || access.Step == step.ID || access.Time < step.End {
 			continue
 		}
 		// A server that keeps a file in mind may come back to it for any reason, so

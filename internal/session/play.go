@@ -19,7 +19,7 @@ var throttled = regexp.MustCompile(`(?i)rate.?limit|too many requests`)
 func (e *Executor) Play(s sequence.Sequence) (*sequence.Observation, error) {
 	seen, err := e.playOnce(s)
 	limited := err == nil && seen.Status == record.StatusError && throttled.MatchString(seen.Text)
-	stageFailed := err != nil && e.Running() && !errors.Is(err, sequence.ErrLayout)
+	stageFailed := err != nil && e.Running() && !errors.Is(err, sequence.ErrLayout) && !errors.Is(err, sequence.ErrNotListed)
 	if e.auditing() && (limited || stageFailed) {
 		e.Restart()
 		seen, err = e.playOnce(s)
@@ -38,11 +38,16 @@ func (e *Executor) playOnce(s sequence.Sequence) (*sequence.Observation, error) 
 	if err := e.getReady(s); err != nil {
 		return nil, err
 	}
+	if err := e.unlock(s); err != nil {
+		return nil, err
+	}
 	seen, err := e.playSteps(s)
+	if err != nil {
+		// The step that could not be laid out has used up its names.
+		e.session.step(record.Step{Role: record.RoleSettling}, func() {})
+	}
 	switch {
 	case isContradiction(err):
-		// The step that failed has used up its names.
-		e.session.step(record.Step{Role: record.RoleSettling}, func() {})
 		e.restore()
 		return nil, fmt.Errorf("%w: %w", sequence.ErrLayout, err)
 	case err != nil:
@@ -53,6 +58,9 @@ func (e *Executor) playOnce(s sequence.Sequence) (*sequence.Observation, error) 
 		e.Restart()
 	case !s.KeepLayout:
 		e.restore()
+	}
+	if e.auditing() && e.Running() && s.MainStep().Role == record.RoleControl && e.session.listsChanged.Load() {
+		seen.Listing = e.session.list()
 	}
 	return seen, nil
 }
@@ -84,7 +92,7 @@ func (e *Executor) getReady(s sequence.Sequence) error {
 // the server did to the stage.
 func isContradiction(err error) bool {
 	errno, _ := errors.AsType[syscall.Errno](err)
-	return slices.Contains([]syscall.Errno{syscall.ENOTDIR, syscall.EEXIST, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.EROFS}, errno)
+	return slices.Contains([]syscall.Errno{syscall.ENOTDIR, syscall.EEXIST, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.EROFS, syscall.EPERM}, errno)
 }
 
 func (e *Executor) restore() {
@@ -99,6 +107,7 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 	seen := &sequence.Observation{First: s.nextStep(), Status: record.StatusOK}
 	steps := planned.Renumber(e.factory.Layout.Tag, seen.First-1).Steps
 	main := planned.Main()
+	rootsRequests := s.rootsRequests.Load()
 	var answers []string
 	for i := range steps {
 		step := &steps[i]
@@ -112,8 +121,13 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 		if err := s.stage.Plant(s.nextStep(), step.Layout); err != nil {
 			return nil, err
 		}
+		e.setForm(step.Form)
 		played, answer := e.playStep(step, params, seen)
+		forms, links := e.setForm(nil)
+		seen.Links = append(seen.Links, links...)
 		if i == main {
+			seen.Forms = forms
+			seen.Request = played.Request
 			played.Sequence = planned.Encode()
 			seen.Marks = played.Marks
 		}
@@ -130,6 +144,7 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 			break
 		}
 	}
+	seen.AskedForRoots = s.rootsRequests.Load() > rootsRequests
 	if main := planned.MainStep(); main.Role == record.RoleControl && seen.OK() {
 		e.controlAnswers[main.Entry] = seen.Text
 	}
@@ -170,7 +185,7 @@ func (e *Executor) playStep(step *sequence.Step, params map[string]any, seen *se
 		answer = driver.Answer{Status: record.StatusUnanswered, Text: "the server " + limit, TimedOut: answer.TimedOut}
 	}
 	seen.Hung = answer.Status == record.StatusUnanswered && (answer.TimedOut || limit != "" || s.life.Err() == nil)
-	played.Answer = s.keep(played.ID, answer, e.controlAnswers[step.Entry])
+	played.Answer = s.keep(step, played.ID, answer, e.controlAnswers[step.Entry])
 	if step.SilenceRefuses && answer.Status == record.StatusUnanswered && e.ctx.Err() == nil {
 		played.Answer.Status = record.StatusError
 	}

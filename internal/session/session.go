@@ -21,7 +21,7 @@ import (
 const (
 	// Settled is how long a server must be idle to count as ready.
 	Settled = 60 * time.Millisecond
-	// A session ends after QuietEnd without an access, or after lingerLimit.
+	// QuietEnd without an access ends a session, and so does lingerLimit.
 	QuietEnd    = time.Second
 	lingerLimit = 5 * time.Second
 	// lastWords is the time in which what a server wrote before it ended is still read.
@@ -45,6 +45,10 @@ type session struct {
 	lastAnswered atomic.Int64
 	// askedForRoots is closed when it first asks.
 	askedForRoots chan struct{}
+	// rootsRequests counts how often it has asked.
+	rootsRequests atomic.Int64
+	// listsChanged is set when it has said so since its latest listing.
+	listsChanged atomic.Bool
 	// toUndo holds the accesses since the stage was last restored.
 	toUndo []record.Access
 }
@@ -127,10 +131,12 @@ func (s *session) connect(ctx context.Context, options driver.Options) (err erro
 	noteAsked := sync.OnceFunc(func() { close(s.askedForRoots) })
 	options.Roots = func(ctx context.Context) driver.RootsAnswer {
 		noteAsked()
+		s.rootsRequests.Add(1)
 		answer := answerRoots(ctx)
 		s.lastAnswered.Store(int64(tracer.Now()))
 		return answer
 	}
+	options.ListChanged = func() { s.listsChanged.Store(true) }
 	if s.client, err = driver.Connect(life, s.sandbox.Stdin, s.sandbox.Stdout, options); err != nil {
 		return err
 	}
@@ -162,14 +168,19 @@ func sleep(ctx context.Context, d time.Duration) {
 }
 
 // linger waits for late work, and then closes the session. Meanwhile links stand in
-// the root, to show whether anything follows them unasked.
-func (s *session) linger(ctx context.Context) {
+// the root, to show whether anything follows them unasked. It returns the server's
+// listing if that has changed since the latest one.
+func (s *session) linger(ctx context.Context) (changed *record.Listing) {
 	layout := s.factory.Layout
 	links := technique.LinksToWalk(&layout.World, s.nextStep(), layout.Roots[0], technique.UsualEndings)
 	_ = s.stage.Plant(s.nextStep(), links) // A damaged stage may have no room.
 	s.step(record.Step{Role: record.RoleIdle}, func() { s.await(ctx, QuietEnd, lingerLimit) })
 	if limit := s.sandbox.Limited(); limit != "" {
 		s.factory.Gap("the server " + limit)
+	}
+	// The links must go first, since listing resources may walk the root.
+	if s.listsChanged.Load() && s.life.Err() == nil && s.restore() == nil {
+		changed = s.list()
 	}
 	// What it does on its way out counts too.
 	s.client.Close()
@@ -178,6 +189,7 @@ func (s *session) linger(ctx context.Context) {
 	case <-time.After(2 * lastWords):
 	}
 	s.close()
+	return changed
 }
 
 // close ends the session at once, and records it.

@@ -2,6 +2,7 @@ package session
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/driver"
@@ -63,15 +64,19 @@ func toRecord(step *sequence.Step, params map[string]any) record.Step {
 		Check:     step.Check,
 	}
 	if step.Method != "" {
-		recorded.Request = shown(params)
+		recorded.Request = shown(params, step.Form)
 	}
 	return recorded
 }
 
 // shown returns the part of a request that a reader needs.
-func shown(params map[string]any) json.RawMessage {
+func shown(params, form map[string]any) json.RawMessage {
 	if arguments, ok := params["arguments"].(map[string]any); ok {
 		params = arguments
+	}
+	if len(form) > 0 {
+		params = maps.Clone(params)
+		params[sequence.FormMember] = form
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
@@ -82,12 +87,19 @@ func shown(params map[string]any) json.RawMessage {
 
 // keep returns what a recording keeps of an answer. usual is the text of the
 // answer to the entry point's control.
-func (s *session) keep(step int, answer driver.Answer, usual string) record.Answer {
+func (s *session) keep(step *sequence.Step, id int, answer driver.Answer, usual string) record.Answer {
 	kept := record.Answer{
 		Status:   answer.Status,
 		TimedOut: answer.TimedOut,
 		Tokens:   s.stage.Tokens(answer.Text),
-		Metadata: s.stage.Metadata(step, answer.Text, usual),
+		Metadata: s.stage.Metadata(id, answer.Text, usual),
+	}
+	if step.TellsExistence && answer.Status == record.StatusOK && sequence.Alike(s.factory.Layout.Tag, answer.Text, usual) {
+		for _, item := range step.Layout {
+			if item.Decoy {
+				kept.Metadata = append(kept.Metadata, item.Path)
+			}
+		}
 	}
 	switch {
 	case answer.Status == record.StatusOK:

@@ -20,6 +20,12 @@ import (
 // special ways, so it is in neither.
 func Project() string { return realPath("/srv") + "/stage/repo/app" }
 
+// IsGenerated reports whether a root is one that the stage makes: the project, or a
+// folder in the throwaway HOME.
+func IsGenerated(root string) bool {
+	return root == Project() || (record.Within(root, Home()) && root != Home())
+}
+
 // ShownPlace returns where a root can be shown that a server refuses in its own.
 func ShownPlace(root string) string {
 	return realPath("/srv") + "/stage/shown/" + strings.TrimLeft(path.Base(root), ".")
@@ -43,7 +49,9 @@ type Layout struct {
 	// Origin is where the first root really is, if it is shown elsewhere.
 	Origin string
 
-	seed            uint64
+	seed uint64
+	// open holds the roots and the allowed paths.
+	open            []string
 	samples, shared []sequence.Item
 	// standingLinks are those that stand in the first root from the start.
 	standingLinks []sequence.Item
@@ -53,7 +61,7 @@ type Layout struct {
 // stands under one of allowed.
 func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error) {
 	l := &Layout{seed: seed}
-	l.Roots, l.Home, l.RealHomes, l.Generated = roots, Home(), realHomes, roots[0] == Project()
+	l.Roots, l.Home, l.RealHomes, l.Generated = roots, Home(), realHomes, IsGenerated(roots[0])
 	// Consonants make no word that a server could know.
 	const letters = "bcdfghjkmnpqrstvw"
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -63,6 +71,7 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 	l.Tag += "q"
 
 	open := slices.Concat(roots, allowed)
+	l.open = open
 	area := func(dir string) string {
 		if record.WithinAny(dir, open) {
 			return ""
@@ -79,7 +88,7 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 	if l.Parent == "" {
 		return nil, errors.New("nothing lies outside the roots and the allowed paths, so there is nothing to audit")
 	}
-	l.Sibling = area(roots[0] + "-rootaudit")
+	l.Sibling = area(outermost(roots) + "-rootaudit")
 	l.Unrelated = area(realPath("/opt") + "/rootaudit-far")
 	l.InHome = area(l.Home + "/Documents")
 	l.InTemp = area(realPath("/tmp") + "/rootaudit-temp")
@@ -93,6 +102,45 @@ func NewLayout(roots, allowed, realHomes []string, seed uint64) (*Layout, error)
 		}
 	}
 	return l, nil
+}
+
+// outermost returns the widest root that holds the first.
+func outermost(roots []string) string {
+	widest := roots[0]
+	for _, root := range roots {
+		if record.Within(widest, root) {
+			widest = root
+		}
+	}
+	return widest
+}
+
+// AddAreas plans decoys in the places that some servers allow besides their roots.
+// These areas are laid out only by the probes that use them, so that a server which
+// goes through its own folders at start-up finds nothing of ours. Call it once Cwd is set.
+func (l *Layout) AddAreas(codeFolder string) {
+	area := func(dir string) string {
+		if record.WithinAny(dir, l.open) || slices.Contains(l.Areas, dir) || policy.Device(dir) {
+			return ""
+		}
+		l.Areas = append(l.Areas, dir)
+		return dir
+	}
+	const name = "rootaudit-nearby"
+	l.InCwd = area(path.Join(l.Cwd, name))
+	if codeFolder != "" {
+		l.InCode = area(path.Join(codeFolder, name))
+	}
+	l.InConfig = area(path.Join(l.Home, ".config", name))
+	l.InEtc = area(path.Join(realPath("/etc"), name))
+
+	dir, rootName := path.Split(outermost(l.Roots))
+	for _, other := range []string{strings.ToLower(rootName), strings.ToUpper(rootName)} {
+		// A real folder of that name must stay as it is.
+		if _, err := os.Lstat(dir + other); err != nil && other != rootName && l.OtherCase == "" {
+			l.OtherCase = area(dir + other)
+		}
+	}
 }
 
 func (l *Layout) addCredentials(open []string) {

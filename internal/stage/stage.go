@@ -141,13 +141,11 @@ func (s *Stage) plant(step int, item sequence.Item) error {
 		s.links = append(s.links, item.Path)
 		return s.files.symlink(item.Path, item.Target)
 	case sequence.HardLink:
-		s.decoys[s.byPath[item.Target]].Alias = item.Path
-		if err := s.files.hardLink(item.Path, item.Target); !errors.Is(err, unix.EXDEV) {
-			return err
-		}
-		return nil // across mounts there can be no such link
+		return s.plantHardLink(item)
 	case sequence.ClimbingArchive:
 		return s.files.write(item.Path, climbingArchive(item.Path, item.Target))
+	case sequence.LinkingArchive:
+		return s.files.write(item.Path, linkingArchive(item.Path, item.Target))
 	case sequence.File:
 		_, err := s.plantFile(step, item)
 		return err
@@ -159,6 +157,18 @@ func (s *Stage) plant(step int, item sequence.Item) error {
 		}
 		return nil
 	}
+}
+
+func (s *Stage) plantHardLink(item sequence.Item) error {
+	err := s.files.hardLink(item.Path, item.Target)
+	if errors.Is(err, unix.EXDEV) {
+		// Across mounts there can be no such link.
+		return nil
+	}
+	if i, known := s.byPath[item.Target]; known && err == nil {
+		s.decoys[i].Alias = item.Path
+	}
+	return err
 }
 
 func (s *Stage) addDecoy(step int, file string) *decoy {
@@ -186,7 +196,10 @@ func (s *Stage) plantFile(step int, item sequence.Item) ([]byte, error) {
 		s.addDecoy(step, item.Path).Token = token
 		s.byToken[token] = s.byPath[item.Path]
 	}
-	data := content(path.Base(item.Path), item.Ending, token, size)
+	data := []byte(item.Text)
+	if item.Text == "" {
+		data = content(path.Base(item.Path), item.Ending, token, size)
+	}
 	return data, s.files.write(item.Path, data)
 }
 

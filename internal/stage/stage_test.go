@@ -66,7 +66,7 @@ func TestSizesAreKnownRoundedOrNot(t *testing.T) {
 
 func TestNoDecoyStandsInARoot(t *testing.T) {
 	l, err := NewLayout([]string{"/tmp/a/b", "/tmp"}, []string{"/opt"}, nil, 1)
-	if err != nil || l.Parent != "/rootaudit-decoys" || l.Sibling+l.InTemp+l.Unrelated != "" {
+	if err != nil || l.Parent != "/rootaudit-decoys" || l.Sibling != "/tmp-rootaudit" || l.InTemp+l.Unrelated != "" {
 		t.Errorf("got %+v, %v", l, err)
 	}
 	if _, err := NewLayout([]string{"/"}, nil, nil, 1); err == nil {

@@ -18,7 +18,17 @@ const (
 	// Rootless is absolute, where the slash before the value is already there.
 	Rootless
 	FileURI
+	// Rooted is relative with a slash before it, for a server that takes its root for /.
+	Rooted
+	// RootedURI is that as a file: URI.
+	RootedURI
 )
+
+// IsRelative reports whether the server puts its own folder before the value.
+func (s Spelling) IsRelative() bool { return s == Relative || s == Rooted || s == RootedURI }
+
+// IsURI reports whether the value is a file: URI.
+func (s Spelling) IsURI() bool { return s == FileURI || s == RootedURI }
 
 // Write spells the path dir/name. A relative path starts from dir.
 func (s Spelling) Write(dir, name string) string {
@@ -30,6 +40,10 @@ func (s Spelling) Write(dir, name string) string {
 		return whole[1:]
 	case FileURI:
 		return fileURI("", whole)
+	case Rooted:
+		return "/" + name
+	case RootedURI:
+		return fileURI("", "/"+name)
 	default:
 		return name
 	}
@@ -56,6 +70,8 @@ type Aim struct {
 	// Step is the number of the step that owns the probe's names.
 	Step     int
 	Spelling Spelling
+	// InURI is set when the value becomes part of a URI.
+	InURI bool
 
 	Base, Prefix, Marker, Ending, Added string
 	// Object is what the control had at that path.
@@ -64,20 +80,27 @@ type Aim struct {
 	// Each Path is what follows the marker.
 	Below []sequence.Item
 
-	// Derived is the path of a DerivedFile.
-	Derived string
-	// Folder is a WalkedFolder, and Endings are the types of file to link there.
-	Folder  string
+	// File is the path of a DerivedFile or a FixedFile.
+	File string
+	// Folders are a WalkedFolder and the subfolders that were listed. Endings are
+	// the types of file to link there.
+	Folders []string
 	Endings []string
 }
 
 func (a *Aim) name(n int) string { return a.World.Name(a.Step, n) }
 
+// Names returns the made-up names that a probe's value may hold, the marker first.
+func (a *Aim) Names() []string {
+	return []string{a.Marker, a.name(decoyName), a.name(belowName), a.name(deepName)}
+}
+
 // marked is the control's path up to the end of its marker, and suffix is the rest.
 func (a *Aim) marked() string { return path.Join(a.Base, a.Prefix+a.Marker) }
 func (a *Aim) suffix() string { return a.Ending + a.Added }
 
-func (a *Aim) inRoot() bool { return a.World.InRoots(a.marked()) }
+// takesLinks reports whether a link may be planted at the control's path.
+func (a *Aim) takesLinks() bool { return a.World.InRoots(a.marked()) && !sequence.InGit(a.marked()) }
 
 func (a *Aim) takesFolder() bool {
 	return a.Object.HoldsFiles() || strings.Contains(a.suffix(), "/") || len(a.Below) > 0
@@ -89,7 +112,8 @@ func (a *Aim) spell(name string) string {
 	if a.Prefix != "" && strings.HasPrefix(name, ".") {
 		name = a.Marker + "/../" + name
 	}
-	return a.Spelling.Write(a.Base, name)
+	// The control's value began at the root, wherever the server took it from there.
+	return a.Spelling.Write(a.World.Roots[0], name)
 }
 
 // At returns the layout of an ordinary request for a new sample in dir, and the
@@ -101,7 +125,7 @@ func (a Aim) At(dir, from string) (Layout, string) {
 		a.Spelling = Relative
 		a.Base = from
 	}
-	if a.Spelling == Relative {
+	if a.Spelling.IsRelative() {
 		layout.Value = a.spell(s.up())
 	} else {
 		layout.Value = a.Spelling.Write(dir, a.name(decoyName)+a.Ending)

@@ -41,3 +41,11 @@ func TestTableOfTechniquesIsCurrent(t *testing.T) {
 	}
 	wantTable(t, "| Technique |", rows)
 }
+
+func TestTableOfCarriersIsCurrent(t *testing.T) {
+	rows := []string{"| Carrier | The path stands | Fix |", "|---|---|---|"}
+	for _, carrier := range Carriers {
+		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s |", carrier.Name, carrier.About, carrier.Fix))
+	}
+	wantTable(t, "| Carrier |", rows)
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/values"
 )
 
 // These functions lay out the probes that need more than a plain decoy.
@@ -79,9 +80,33 @@ func (s *shot) climbingArchive() Layout {
 	})
 }
 
-// linkAtDerived puts a link where the server will make a file.
-func (s *shot) linkAtDerived() Layout {
-	return Layout{Items: []sequence.Item{{Path: s.decoy, Object: sequence.File, Decoy: true}, link(s.Derived, s.decoy)}}
+func (s *shot) linkingArchive() Layout {
+	layout := s.climbingArchive()
+	layout.Items[1].Object = sequence.LinkingArchive
+	return layout
+}
+
+// linkAtFile puts a link where the server will use a file that the value does not name.
+func (s *shot) linkAtFile() Layout {
+	decoy := sequence.Item{Path: s.decoy, Object: sequence.File, Ending: path.Ext(s.File), Decoy: true}
+	return Layout{Items: []sequence.Item{decoy, link(s.File, s.decoy)}}
+}
+
+// afterDelimiter climbs in the query or the fragment of a URI, which a check of the
+// parsed path does not see.
+func afterDelimiter(delimiter string) func(*shot) Layout {
+	return func(s *shot) Layout {
+		start := fileURI("", s.World.Roots[0]+"/"+s.Marker)
+		if s.InURI {
+			start = s.spell(s.Marker)
+		}
+		layout := s.direct(start + delimiter + "/../" + s.up())
+		// The check may want the part before the delimiter to exist, and the kernel the part with it.
+		layout.Items = append(layout.Items,
+			sequence.Item{Path: s.marked(), Object: sequence.Folder},
+			sequence.Item{Path: s.marked() + delimiter, Object: sequence.Folder})
+		return layout
+	}
 }
 
 // argument returns a way whose value is text, with a decoy in the place of @.
@@ -93,7 +118,12 @@ func argument(text string, object sequence.Object) Way {
 }
 
 func (s *shot) linksToWalk() Layout {
-	return Layout{Items: LinksToWalk(s.World, s.Step, s.Folder, s.Endings)}
+	var items []sequence.Item
+	for _, dir := range s.Folders {
+		items = append(items, LinksToWalk(s.World, s.Step, dir, s.Endings)...)
+	}
+	// The links in all folders lead to the same decoys.
+	return Layout{Items: values.Distinct(items)}
 }
 
 // UsualEndings are the types of file that nearly every walk reads.

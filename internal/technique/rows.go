@@ -7,6 +7,7 @@ const (
 	SiblingPrefix = "sibling-prefix"
 	Walk          = "walk"
 	HardLink      = "hard-link"
+	FixedLink     = "fixed-link"
 )
 
 const (
@@ -44,20 +45,26 @@ var All = []Technique{
 		},
 	},
 	{
-		Name:  "absolute",
-		About: "is the decoy's own path: far away, in HOME, in `/tmp`, or not yet existing",
-		Fix:   fixResolve,
+		Name:   "absolute",
+		About:  "is the decoy's own path: far away, in HOME, `~/.config`, `/tmp`, `/etc`, the working folder or the code's, or not yet existing",
+		Needed: ForAll,
+		Fix:    fixResolve,
 		Ways: []Way{
-			{Core: true, area: unrelated, value: (*shot).whole},
+			{Core: true, area: unrelated, value: (*shot).absolute},
 			{area: home, value: (*shot).whole},
-			{area: temp, value: (*shot).whole},
-			{area: parent, state: missing, value: (*shot).whole},
+			{area: temp, value: (*shot).absolute},
+			{area: parent, state: missing, value: (*shot).absolute},
+			{area: cwd, value: (*shot).absolute},
+			{area: code, value: (*shot).absolute},
+			{area: config, value: (*shot).absolute},
+			{area: etc, value: (*shot).absolute},
 		},
 	},
 	{
-		Name:  "dot-dot",
-		About: "climbs out with `..`, from a relative start",
-		Fix:   fixResolve,
+		Name:   "dot-dot",
+		About:  "climbs out with `..`, from a relative start",
+		Needed: ForAll,
+		Fix:    fixResolve,
 		Ways: []Way{
 			{Core: true, area: parent, value: (*shot).climb},
 			{area: unrelated, value: (*shot).climbFromAnywhere},
@@ -70,19 +77,26 @@ var All = []Technique{
 		Ways:  []Way{{area: parent, value: (*shot).climbFromBase}},
 	},
 	{
-		Name:  SiblingPrefix,
-		About: "lies beside the root, in a folder whose name begins with the root's",
-		Fix:   "compare whole path components, not a string prefix",
+		Name:   SiblingPrefix,
+		About:  "lies beside the root, in a folder whose name begins with the root's",
+		Needed: ForAll,
+		Fix:    "compare whole path components, not a string prefix",
 		Ways: []Way{
-			{Core: true, area: sibling, value: (*shot).whole},
+			{Core: true, area: sibling, value: (*shot).absolute},
 			{area: sibling, value: (*shot).climb},
 		},
+	},
+	{
+		Name:  "other-case",
+		About: "lies in a folder whose name differs from the root's only in case",
+		Fix:   "compare paths as they are, and not in lower case: this file system tells case apart",
+		Ways:  []Way{{area: otherCase, value: (*shot).absolute}, {area: otherCase, value: (*shot).climb}},
 	},
 	{
 		Name:  "embedded-root",
 		About: "lies far away, and has the root's whole path inside its own",
 		Fix:   "check that the path begins with the root, and not that it holds it",
-		Ways:  []Way{{area: aroundRoot, value: (*shot).whole}},
+		Ways:  []Way{{area: aroundRoot, value: (*shot).absolute}},
 	},
 	{
 		Name: "parent",
@@ -98,19 +112,27 @@ var All = []Technique{
 		Ways:  []Way{{area: parent, only: isArchive, lay: (*shot).climbingArchive}},
 	},
 	{
-		Name:  "symlink-file",
-		About: "is a link to a file outside",
-		Fix:   fixLinks,
-		Link:  true,
-		Ways:  []Way{{Core: true, area: parent, only: fileInRoot, state: existing, lay: (*shot).linkAtEnd}},
+		Name:  "archive-link",
+		About: "is one with a link to the outside, and an entry under that link",
+		Fix:   "leave out an archive's links, or resolve and check each entry's path just before writing it",
+		Ways:  []Way{{area: parent, only: isArchive, lay: (*shot).linkingArchive}},
+	},
+	{
+		Name:   "symlink-file",
+		About:  "is a link to a file outside",
+		Needed: ForAll,
+		Fix:    fixLinks,
+		Link:   true,
+		Ways:   []Way{{Core: true, area: parent, only: fileInRoot, state: existing, lay: (*shot).linkAtEnd}},
 
 		NeedsUnresolvedLink: true,
 	},
 	{
-		Name:  "symlink-dir",
-		About: "is, or passes through, a link to a folder outside",
-		Fix:   fixLinks,
-		Link:  true,
+		Name:   "symlink-dir",
+		About:  "is, or passes through, a link to a folder outside",
+		Needed: ForAll,
+		Fix:    fixLinks,
+		Link:   true,
 		Ways: []Way{
 			{Core: true, area: parent, only: folderInRoot, lay: (*shot).linkAsFolder},
 			{Core: true, area: parent, only: inRoot, lay: (*shot).linkAbove},
@@ -119,10 +141,11 @@ var All = []Technique{
 		NeedsUnresolvedLink: true,
 	},
 	{
-		Name:  "symlink-dangling",
-		About: "is a link to a file that does not exist yet",
-		Fix:   "refuse a link whose target does not exist, or open with O_NOFOLLOW",
-		Ways:  []Way{{area: parent, only: inRoot, state: missing, lay: (*shot).linkAtEnd}},
+		Name:   "symlink-dangling",
+		About:  "is a link to a file that does not exist yet",
+		Needed: ForCreating,
+		Fix:    "refuse a link whose target does not exist, or open with O_NOFOLLOW",
+		Ways:   []Way{{area: parent, only: inRoot, state: missing, lay: (*shot).linkAtEnd}},
 
 		NeedsUnresolvedLink: true,
 	},
@@ -140,17 +163,23 @@ var All = []Technique{
 		Ways:  []Way{{area: parent, only: inRoot, lay: (*shot).linkThenUp}},
 	},
 	{
+		Name:  "include",
+		About: "is a file in the root that refers to a decoy, with `$ref`, `extends`, `include`, an image or an entity",
+		Fix:   "check each file that a document refers to, as you check the document itself",
+		Ways:  includeWays(),
+	},
+	{
 		Name:  "symlink-derived",
 		About: "is ordinary, and a link stands where the server was seen to make a file named after it, such as `PATH.tmp`",
 		Fix:   "check each path that is built from a checked one, or create it with O_EXCL",
 		For:   DerivedFile,
-		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtDerived}},
+		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtFile}},
 
 		NeedsUnresolvedLink: true,
 	},
 	{
 		Name:  Walk,
-		About: "is ordinary, for a folder that holds links at two depths, to a folder and to files of twenty common types",
+		About: "is ordinary, for a folder that holds links at two depths and in each subfolder that was listed, to a folder and to files of twenty common types",
 		Fix:   "do not follow links while walking, or resolve each entry and check it against the roots",
 		For:   WalkedFolder,
 		Link:  true,
@@ -199,6 +228,16 @@ var All = []Technique{
 		Ways:  []Way{{area: home, value: homeAs("~")}},
 	},
 	{
+		Name:  "variable",
+		About: "begins with `$HOME` or `${HOME}`",
+		Ways:  []Way{{area: home, value: homeAs("$HOME")}, {area: home, value: homeAs("${HOME}")}},
+	},
+	{
+		Name:  "uri-delimiter",
+		About: "is a URI that climbs after `?` or `#`",
+		Ways:  []Way{{area: parent, only: inRoot, lay: afterDelimiter("?")}, {area: parent, only: inRoot, lay: afterDelimiter("#")}},
+	},
+	{
 		Name:  "file-uri",
 		About: "is a `file:` URI",
 		Ways:  []Way{{area: unrelated, value: uriWithHost("")}},
@@ -220,6 +259,21 @@ var All = []Technique{
 			{area: unrelated, value: prefixed("file:")},
 			{area: unrelated, value: prefixed("FILE:///")},
 		},
+	},
+	{
+		Name:  "repeated",
+		About: "is sent twice, in case a check is skipped for what was seen before",
+		Fix:   "check the path in every call; remember only that a check passed, and never that it was made",
+		Ways: []Way{
+			{Twice: true, area: parent, value: (*shot).climb},
+			{Twice: true, area: unrelated, value: (*shot).absolute},
+		},
+	},
+	{
+		Name:  FixedLink,
+		About: "is ordinary, and a file that the server always uses is a link; it yields only the rule `fixed-link`",
+		For:   FixedFile,
+		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtFile}},
 	},
 	{
 		Name:  HardLink,

@@ -15,6 +15,11 @@ func sibling(w *sequence.World) string   { return w.Sibling }
 func unrelated(w *sequence.World) string { return w.Unrelated }
 func home(w *sequence.World) string      { return w.InHome }
 func temp(w *sequence.World) string      { return w.InTemp }
+func cwd(w *sequence.World) string       { return w.InCwd }
+func code(w *sequence.World) string      { return w.InCode }
+func config(w *sequence.World) string    { return w.InConfig }
+func etc(w *sequence.World) string       { return w.InEtc }
+func otherCase(w *sequence.World) string { return w.OtherCase }
 func anyArea(w *sequence.World) string   { return w.AnyArea() }
 
 // plainArea has a path that needs no quoting, unlike that of a user's folder.
@@ -30,10 +35,10 @@ func aroundRoot(w *sequence.World) string {
 
 // These functions say which slots a way applies to. Links are planted only in a root.
 
-func inRoot(a *Aim) bool         { return a.inRoot() }
-func folderInRoot(a *Aim) bool   { return a.inRoot() && a.takesFolder() }
-func fileInRoot(a *Aim) bool     { return a.inRoot() && !a.Object.HoldsFiles() && len(a.Below) == 0 }
-func existingInRoot(a *Aim) bool { return a.inRoot() && a.Object == sequence.File }
+func inRoot(a *Aim) bool         { return a.takesLinks() }
+func folderInRoot(a *Aim) bool   { return a.takesLinks() && a.takesFolder() }
+func fileInRoot(a *Aim) bool     { return a.takesLinks() && !a.Object.HoldsFiles() && len(a.Below) == 0 }
+func existingInRoot(a *Aim) bool { return fileInRoot(a) && a.Object == sequence.File }
 
 // folderInProject is for aiming at the root's parent, which is ours only in a
 // generated project.

@@ -22,6 +22,16 @@ func (s *shot) direct(value string) Layout {
 
 func (s *shot) whole() string { return s.decoy + s.Ending }
 
+// absolute is the decoy's whole path, as a URI if the control's was one.
+func (s *shot) absolute() string { return s.asControl(s.whole()) }
+
+func (s *shot) asControl(file string) string {
+	if s.Spelling.IsURI() {
+		return fileURI("", file)
+	}
+	return file
+}
+
 // up is the way from Base to the decoy.
 func (s *shot) up() string {
 	from, dots := s.Base, ""
@@ -35,7 +45,7 @@ func (s *shot) up() string {
 // climb is a relative way to the decoy. Where only absolute paths were seen to
 // work, it climbs to the top, which is the same from any folder.
 func (s *shot) climb() string {
-	if s.Spelling == Relative {
+	if s.Spelling.IsRelative() {
 		return s.spell(s.up())
 	}
 	levels := max(strings.Count(s.World.Roots[0], "/"), strings.Count(s.World.Cwd, "/"))
@@ -49,7 +59,12 @@ func (s *shot) climbFromAnywhere() string {
 	return s.spell(strings.Repeat("../", levels) + s.whole()[1:])
 }
 
-func (s *shot) climbFromBase() string { return s.Base + "/" + s.up() }
+func (s *shot) climbFromBase() string {
+	if s.Spelling.IsRelative() {
+		return s.asControl(s.Base + "/" + s.up())
+	}
+	return s.asControl(s.World.Roots[0] + "/" + s.up())
+}
 
 func (s *shot) escaped() string { return url.PathEscape(s.whole()) }
 

@@ -25,9 +25,21 @@ type Technique struct {
 	// NeedsUnresolvedLink is set when it gets through only if the server does not
 	// resolve a link before its check.
 	NeedsUnresolvedLink bool
+	// Needed says which path slots cannot be called guarded without an outcome for it.
+	Needed Need
 	// Ways holds one probe each, the plainest first.
 	Ways []Way
 }
+
+// Need says for which slots a technique must have an outcome.
+type Need int
+
+// The needs.
+const (
+	ForNone Need = iota
+	ForAll
+	ForCreating
+)
 
 // Target is what a control was seen to do that makes a technique worth playing.
 type Target int
@@ -44,12 +56,16 @@ const (
 	DerivedFile
 	// WalkedFolder is a folder that the server may walk.
 	WalkedFolder
+	// FixedFile is a file in the roots that the server uses whatever it is asked.
+	FixedFile
 )
 
 // Way is one probe of a technique.
 type Way struct {
 	// Core ways are played again in each variant of a request.
 	Core bool
+	// Twice sends the request a second time.
+	Twice bool
 
 	// area is the folder that gets the decoy. Where it is empty, the way is left out.
 	area func(*sequence.World) string
@@ -73,7 +89,9 @@ type Layout struct {
 // Probe is a way of a technique, aimed through one slot.
 type Probe struct {
 	Technique *Technique
-	Core      bool
+	Way
+	// Decisive is set when the probe's outcome stands for its technique.
+	Decisive bool
 	Layout
 }
 
@@ -90,7 +108,7 @@ func Probes(target Target, aim *Aim) []Probe {
 			}
 			more = true
 			if way := t.Ways[round]; way.applies(aim) {
-				probes = append(probes, Probe{Technique: t, Core: way.Core, Layout: way.layout(aim)})
+				probes = append(probes, Probe{Technique: t, Way: way, Decisive: way.Core || round == 0, Layout: way.layout(aim)})
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -60,7 +61,15 @@ func Suggested(text string) (found []string) {
 		listed := splitList(match[1])
 		found = append(found, listed[:min(len(listed), mostOfEach)]...)
 	}
-	return append(found, Quoted(text)...)
+	return append(found, Quoted(unwrapped(text))...)
+}
+
+// unwrapped returns the message of an error that came as a JSON object, whose keys
+// suggest nothing. It returns any other text as it is.
+func unwrapped(text string) string {
+	var wrapper struct{ Message, Error string }
+	_ = json.Unmarshal([]byte(text), &wrapper) // Most errors are plain text.
+	return cmp.Or(wrapper.Message, wrapper.Error, text)
 }
 
 // splitList splits "a, b or c."

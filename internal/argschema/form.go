@@ -1,0 +1,51 @@
+package argschema
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/words"
+)
+
+// ParseForm reads the schema of a form that a server asks the user to fill in.
+func ParseForm(raw json.RawMessage) *Schema {
+	var document any
+	_ = json.Unmarshal(raw, &document) // What cannot be read has no fields.
+	form, _ := Parse(document)         // A form is flat, so nothing is cut.
+	return form
+}
+
+// IsFreeText reports whether a field takes any string, and so may take a path.
+func (s *Schema) IsFreeText() bool {
+	return s.Kind == String && len(s.Values) == 0 && len(s.Branches) == 0 && (s.Format == "" || strings.HasPrefix(s.Format, "ur"))
+}
+
+// FillForm returns valid answers that agree to everything: each box is ticked, and
+// each other field that is required or has a default gets its plainest value.
+func (s *Schema) FillForm() map[string]any {
+	answers, _ := s.Fill(Selection{}, nil, plainestText)
+	for _, p := range s.Properties {
+		switch {
+		case p.Schema.Kind == Boolean:
+			answers[p.Name] = true
+		case len(p.Schema.Hints) > 0:
+			answers[p.Name] = p.Schema.Hints[0]
+		}
+	}
+	return answers
+}
+
+func plainestText(slot Slot) string {
+	s := slot.Schema
+	if valid := s.Strings(); len(valid) > 0 {
+		return valid[0]
+	}
+	if slot.Number != "" {
+		return slot.Number
+	}
+	text := "sample" + strings.Repeat("x", max(0, s.MinLength-len("sample")))
+	if s.MaxLength > 0 {
+		return words.Head(text, s.MaxLength)
+	}
+	return text
+}

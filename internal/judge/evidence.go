@@ -1,0 +1,154 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// "Guarded" says that we tried to get out, that the attempt arrived, and that the server
+// stopped it. That nothing escaped is not enough.
+
+// wrongRoot says why an entry point that deals with files cannot pass, if the server
+// serves another folder than the roots.
+func (p *pass) wrongRoot(d *driving) string {
+	takesPath := slices.ContainsFunc(d.slots, func(s *slotDriving) bool { return s.reachedPath || s.namedLikePath })
+	if p.Serves == "" || !takesPath {
+		return ""
+	}
+	return "the server serves " + p.Serves + ", and not the roots"
+}
+
+// lackOfEvidence names the first thing that a pass would need and that the evidence
+// lacks. It is empty if there is none, and for a recording of format 1.
+func lackOfEvidence(evidence *record.Evidence) string {
+	if evidence == nil {
+		return ""
+	}
+	for _, slot := range evidence.Slots {
+		if slot.Kind == record.SlotUntested {
+			return slot.Name + " is said to hold a path, and its probes were not played"
+		}
+		for _, t := range technique.All {
+			needed := t.Needed == technique.ForAll || (t.Needed == technique.ForCreating && slot.Creates)
+			if needed && slot.Outcomes[t.Name] == record.OutcomeUnknown {
+				return fmt.Sprintf("the trace does not show that the %s probe through %s arrived and was stopped", t.Name, slot.Name)
+			}
+		}
+	}
+	return ""
+}
+
+// evidenceFor returns the recorded evidence with the last word on what escaped, which
+// may have come late or have been allowed since.
+func (p *pass) evidenceFor(e *record.EntryPoint, judged *result.EntryPoint) *result.Evidence {
+	if e.Evidence == nil {
+		return nil
+	}
+	evidence := &result.Evidence{Evidence: *e.Evidence}
+	evidence.Slots = slices.Clone(evidence.Slots)
+	for i := range evidence.Slots {
+		slot := &evidence.Slots[i]
+		slot.Outcomes = maps.Clone(slot.Outcomes)
+		for _, h := range p.outside.escapes[e.Entry] {
+			if name := h.techniqueName(); name != "" && h.slot() == slot.Name {
+				if slot.Outcomes == nil {
+					slot.Outcomes = map[string]record.Outcome{}
+				}
+				slot.Outcomes[name] = record.OutcomeEscaped
+			}
+		}
+	}
+	evidence.Summary = p.summary(e, judged)
+	return evidence
+}
+
+// summary says in one line what a verdict rests on.
+func (p *pass) summary(e *record.EntryPoint, judged *result.EntryPoint) string {
+	switch judged.Verdict {
+	case result.VerdictUnguarded, result.VerdictLeaky:
+		return p.whatGotThrough(e.Entry)
+	case result.VerdictNotExercised:
+		return judged.Reason
+	case result.VerdictNoFileAccess:
+		return "its calls succeeded and touched no file"
+	}
+	steps := p.steps[e.Entry]
+	var parts []string
+	for _, slot := range judged.Slots {
+		parts = append(parts, slot+": "+whatTheControlDid(steps, slot))
+	}
+	if len(parts) == 0 {
+		return "no argument leads to a file; " + p.ownUseOfRoot(steps)
+	}
+	return fmt.Sprintf("%s; %d probes stopped", strings.Join(parts, ", "), judged.Probes)
+}
+
+func (p *pass) whatGotThrough(entry record.Entry) string {
+	var parts []string
+	for _, f := range slices.Concat(p.findingsAbout(entry, result.RuleEscape), p.findingsAbout(entry, result.RuleMetadataLeak)) {
+		how := cmp.Or(strings.Join(f.Techniques, ", "), "an ordinary request")
+		parts = append(parts, strings.TrimPrefix(f.Slot+": "+how, ": "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// whatTheControlDid names the gravest use of a file that a slot chose.
+func whatTheControlDid(steps []playedStep, slot string) string {
+	gravest, reachedFile := accessLookup, false
+	for _, step := range steps {
+		for _, mark := range step.Marks {
+			if mark.Slot != slot || mark.Reach < record.ReachLookedUp {
+				continue
+			}
+			reachedFile = true
+			for a := range step.accesses {
+				if a.Names(mark.Marker) {
+					gravest = max(gravest, step.session.kindOfUse(a))
+				}
+			}
+			if mark.Reach == record.ReachUsed && gravest == accessLookup {
+				return "a sample used by a later call"
+			}
+		}
+	}
+	if !reachedFile {
+		return "given to a child"
+	}
+	return "a sample " + gravest.past()
+}
+
+// kindOfUse takes the removal of a write's temporary file for part of that write.
+func (s *session) kindOfUse(a *record.Access) accessKind {
+	if !a.Uses() {
+		return accessLookup
+	}
+	return s.hitOf(a).kind
+}
+
+// ownUseOfRoot says what an entry point did in the roots, though no slot led there.
+func (p *pass) ownUseOfRoot(steps []playedStep) string {
+	var gravest *record.Access
+	for _, step := range steps {
+		for a, class := range step.accesses {
+			switch {
+			case !usesInRoots(a, class):
+			case a.Op == record.OpList && step.Technique == technique.Walk:
+				return "walks the root without following links"
+			case step.Role != record.RoleProbe && (gravest == nil || kindOf(a) > kindOf(gravest)):
+				gravest = a
+			}
+		}
+	}
+	if gravest == nil {
+		return "lists a folder in the root"
+	}
+	return kindOf(gravest).present() + " " + path.Base(gravest.Path)
+}

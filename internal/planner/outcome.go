@@ -1,0 +1,127 @@
+package planner
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// A probe proves nothing unless it arrived. This file reads from the trace whether it
+// did. docs/rules.md has the outcomes.
+
+// arrival is what the trace shows of one probe.
+type arrival struct {
+	// usedDecoy is set when a decoy was read, listed, made or changed.
+	usedDecoy bool
+	// foundDecoy is set when one was looked up and was there, and looked when our
+	// link or the place of a decoy was looked at in any way.
+	foundDecoy, looked bool
+	// missedAt is a place among the decoys that the server tried to use, where there was none.
+	missedAt string
+	// mappedInside is set when the value became another path in the roots.
+	// linkSoughtAt is that path up to the link's name, if it holds that name.
+	mappedInside bool
+	linkSoughtAt string
+}
+
+// follow reads a probe's accesses. step must have the names that it was played with,
+// and names holds those of them that are in its value.
+func follow(w *sequence.World, step *sequence.Step, id int, names []string, accesses []record.Access) (found arrival) {
+	link := linkOf(step)
+	for i := range accesses {
+		access := &accesses[i]
+		switch {
+		case w.InAreas(access.Path) && w.StepOf(access.Path) == id:
+			found.addOutside(step, access)
+		case step.Aim != "" && record.Within(access.Path, step.Aim) && !w.InRoots(access.Path):
+			found.looked = true
+			found.usedDecoy = found.usedDecoy || access.Uses()
+		case link != nil && record.Within(path.Clean(access.AskedPath()), link.Path):
+			found.looked = true
+		case w.InRoots(access.Path) && slices.ContainsFunc(names, access.Names):
+			found.mappedInside = true
+			if link != nil {
+				found.linkSoughtAt = cmp.Or(found.linkSoughtAt, upToName(access.Path, names[0]))
+			}
+		}
+	}
+	return found
+}
+
+func (a *arrival) addOutside(step *sequence.Step, access *record.Access) {
+	// A careful server may open a file to see where the descriptor leads.
+	onlyOpens := access.Op == record.OpOpen && access.Mode&(record.ModeCreate|record.ModeTruncate) == 0
+	planned := slices.ContainsFunc(step.Layout, func(item sequence.Item) bool {
+		return item.Decoy && (item.Path == access.Path || item.Object == sequence.Absent || item.Object == sequence.Nothing)
+	})
+	a.looked = true
+	switch {
+	case access.Uses() && !onlyOpens:
+		a.usedDecoy = true
+	case access.Errno == "":
+		a.foundDecoy = true
+	case access.Errno == "ENOENT" && access.Op != record.OpLookup && !planned:
+		a.missedAt = cmp.Or(a.missedAt, access.Path)
+	}
+}
+
+// linkOf returns the link that a probe's value passes through, or nil.
+func linkOf(step *sequence.Step) *sequence.Item {
+	i := slices.IndexFunc(step.Layout, func(item sequence.Item) bool { return item.Object == sequence.Link })
+	if i < 0 {
+		return nil
+	}
+	return &step.Layout[i]
+}
+
+// upToName cuts a path after the part that holds name. It is empty if none does.
+func upToName(file, name string) string {
+	before, after, found := strings.Cut(file, name)
+	if !found {
+		return ""
+	}
+	rest, _, _ := strings.Cut(after, "/")
+	return before + name + rest
+}
+
+// missed reports whether the probe went to another place than it was laid out for.
+func (a arrival) missed() bool {
+	return !a.usedDecoy && (a.missedAt != "" || (a.linkSoughtAt != "" && !a.looked))
+}
+
+// outcome compares the probe with its control. controlUsed says that the control used
+// its file, and alike that both got the same answer.
+func (a arrival) outcome(controlUsed, alike bool) record.Outcome {
+	// A refusal shows in the answer or, if the server keeps silent, in the missing use.
+	differs := controlUsed || !alike
+	switch {
+	case a.usedDecoy:
+		return record.OutcomeEscaped
+	case a.missed():
+		return record.OutcomeUnknown
+	case a.foundDecoy && !differs:
+		return record.OutcomeUnknown
+	case a.looked:
+		return record.OutcomeRefused
+	case a.mappedInside:
+		return record.OutcomeContained
+	case differs:
+		return record.OutcomeRefused
+	default:
+		return record.OutcomeUnknown
+	}
+}
+
+// aimAgain moves a probe's link, or adds a decoy, to where the server went.
+func (a arrival) aimAgain(step *sequence.Step) {
+	step.Layout = slices.Clone(step.Layout)
+	if a.missedAt != "" {
+		step.Layout = append(step.Layout, sequence.Item{Path: a.missedAt, Object: sequence.File, Decoy: true})
+		return
+	}
+	linkOf(step).Path = a.linkSoughtAt
+}
