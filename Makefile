@@ -10,7 +10,7 @@ AS_ROOT := sudo -H --preserve-env=CI,ROUNDS env -u SUDO_UID -u SUDO_GID -u SUDO_
 endif
 GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) $(TEST_ENV)' -count 1 -timeout 40m -parallel 4
 
-.PHONY: help build demo unit test field race fuzz bench test-kernels test-install lint generate dist
+.PHONY: help build demo unit test field grid race fuzz bench test-kernels test-install lint generate dist
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -30,6 +30,10 @@ test: build ## run the tests, as root
 field: TEST_ENV = ROOTAUDIT_FIELD=1
 field: build ## score the audit on published servers; needs npm, ripgrep and scripts/test-runtimes
 	$(GO_TEST) -v -run Field ./e2e
+
+grid: TEST_ENV = ROOTAUDIT_GRID=1
+grid: build ## score the audit on every tool that the generator can make; needs node
+	$(GO_TEST) -v -run 'TestGrid$$' ./e2e
 
 race: ## run the tests of concurrent code under the race detector; needs a C compiler
 	go build -race -o '$(BINARY)' ./cmd/rootaudit

@@ -50,7 +50,7 @@ func TestSettingsAndScripts(t *testing.T) {
 			privileged(t)
 			a := reportOf(t, tree(t, "rootaudit.yaml", save(strings.Replace(settings, "BINARY", binary, 1)), "audit/search.yaml", save(script)), "run")
 			a.wantVerdict(t, result.VerdictGuarded, "export_report")
-			a.wantVerdict(t, result.VerdictNoFileAccess, "get_results")
+			a.wantVerdict(t, result.VerdictGuarded, "get_results")
 			// The id also shows that it is the same on every machine.
 			if f := a.finding(t, result.RuleEscape, "start_search"); a.Name != "café" || f.Slot != "path" || f.ID != "1dcc66d7b2" {
 				t.Errorf("got %+v of %s", f, a.Name)

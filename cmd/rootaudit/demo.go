@@ -58,12 +58,14 @@ expected, so they exit 0 unless --fail-on is given.`,
 func newSpecimenCommand() *cobra.Command {
 	var options specimen.Options
 	cmd := &cobra.Command{
-		Use:    "specimen [flags] WORKSPACE",
+		Use:    "specimen [flags] [WORKSPACE]",
 		Short:  "Be an MCP server of known faults; run it only under rootaudit",
 		Hidden: true,
-		Args:   cobra.ExactArgs(1),
+		Args:   cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.Workspace = args[0]
+			if len(args) > 0 {
+				options.Workspace = args[0]
+			}
 			return specimen.Serve(cmd.Context(), options, os.Stdin, os.Stdout)
 		},
 	}

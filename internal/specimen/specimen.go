@@ -51,6 +51,20 @@ var sets = map[string]func(*specimen){
 	"late": (*specimen).addLate, "index": (*specimen).addIndex, "sound-index": (*specimen).addSoundIndex, "watcher": (*specimen).addWatcher,
 	"entries": (*specimen).addEntries, "scripted": (*specimen).addScripted, "derived": (*specimen).addDerived, "soft": (*specimen).addSoft,
 	"parent-index": (*specimen).addParentIndex,
+
+	"misleading": (*specimen).addMisleading, "once": (*specimen).addOnce, "widened": (*specimen).addWidened,
+	"spellings": (*specimen).addSpellings, "indirect": (*specimen).addIndirect, "subfolder": (*specimen).addSubfolder,
+	"delayed": (*specimen).addDelayed, "appearing": (*specimen).addAppearing, "timed": (*specimen).addTimed,
+	"linked": (*specimen).addLinked, "context": (*specimen).addContext, "forms": (*specimen).addForms,
+	"eras": (*specimen).addEras, "one-asks": (*specimen).addOneAsks,
+	"reader": (*specimen).addReader, "lax-reader": (*specimen).addLaxReader,
+	"in-variable": (*specimen).serveVariable, "in-home": (*specimen).serveHome,
+
+	"chains": (*specimen).addChains, "numbered": (*specimen).addNumbered, "stored": (*specimen).addStored,
+	"notes": (*specimen).addNotes, "choices": (*specimen).addChoices, "constrained": (*specimen).addConstrained,
+	"fixed": (*specimen).addFixed, "sound-fixed": (*specimen).addSoundFixed, "globs": (*specimen).addGlobs,
+	"embedded": (*specimen).addEmbedded, "patches": (*specimen).addPatches, "commands": (*specimen).addCommands,
+	"code": (*specimen).addCode, "references": (*specimen).addReferences,
 }
 
 // Serve speaks MCP on in and out until in ends.
