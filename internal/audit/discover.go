@@ -19,7 +19,7 @@ func (p *pass) admit(e *planner.Entry) {
 	if given, ok := p.Arguments[e.Name]; ok && e.Kind != record.KindCompletion {
 		e.Give(sequence.MapStrings(given, p.fill))
 	}
-	e.Skipped = (len(p.Tools) > 0 && !glob.Match(p.Tools, e.Name)) || glob.Match(p.Skip, e.Name)
+	e.Skipped = (len(p.Tools) > 0 && !glob.MatchEntry(p.Tools, e.Entry)) || glob.MatchEntry(p.Skip, e.Entry)
 }
 
 // discover lists the entry points.

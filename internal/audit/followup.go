@@ -1,12 +1,16 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/session"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // followUp plays what the main session left open, each in a session of its own.
@@ -19,6 +23,7 @@ func (p *pass) followUp(ctx context.Context, main *session.Executor) {
 		executor.Restart()
 		lingering.Go(executor.Finish)
 	}
+	defer p.watchIdleTools(ctx)()
 	for _, e := range p.planner.Entries() {
 		if lateness := main.Lateness(e.Entry); lateness > 0 {
 			p.progress("%s works after it has answered; playing it again with patience", e.Name)
@@ -35,6 +40,29 @@ func (p *pass) followUp(ctx context.Context, main *session.Executor) {
 	}
 	if p.mayAlsoSpeakLegacy() {
 		separately(p.driveInLegacyEra)
+	}
+}
+
+// watchIdleTools waits longer than usual for the tools that take a path and have
+// seemed to do nothing with it. The function that it returns ends that wait.
+func (p *pass) watchIdleTools(ctx context.Context) (await func()) {
+	const longWait = 4 * time.Second
+	executor := p.sessions.Executor(ctx, p.setup)
+	idle := p.against(executor).CallIdleTools()
+	var waiting sync.WaitGroup
+	waiting.Go(func() {
+		if len(idle) > 0 {
+			_, _ = executor.Play(sequence.Of(sequence.Step{Role: record.RoleSettling, Patience: longWait})) // A server that has ended does no more.
+		}
+		executor.Finish()
+	})
+	return func() {
+		waiting.Wait()
+		for _, e := range idle {
+			if executor.Lateness(e.Entry) > 0 && !e.ReachedFile() {
+				e.Obstacle = cmp.Or(e.Obstacle, "it uses its file so long after the answer that no probe could be followed")
+			}
+		}
 	}
 }
 

@@ -97,7 +97,7 @@ func (t *target) replay(ctx context.Context, r Replay, probes []replayProbe) (do
 	if err := t.prefetch(ctx); err != nil {
 		return nil, err
 	}
-	player := &replayer{probes: probes}
+	player := &replayer{probes: probes, oldStage: &r.Old.Passes[0].Stage}
 	player.doubt(redactionIn(probes))
 	if len(r.Old.Roots) == 0 || t.recorded.Roots[0] != r.Old.Roots[0] {
 		player.doubt(errors.New("the first root is no longer the one that its requests name; audit again"))

@@ -15,6 +15,7 @@ import (
 type replayer struct {
 	executor *session.Executor
 	probes   []replayProbe
+	oldStage *record.Stage
 	// due holds the steps that the attempt under way must have got to.
 	due        []record.Step
 	firstDoubt error
@@ -24,10 +25,12 @@ func (r *replayer) doubt(reason error) { r.firstDoubt = cmp.Or(r.firstDoubt, rea
 
 // checkAims doubts a probe whose decoy stood in a folder that has moved with the
 // server, such as that of its code.
-func (r *replayer) checkAims(w *sequence.World) {
+func (r *replayer) checkAims(now *sequence.World) {
+	old := r.oldStage
+	moving := slices.DeleteFunc(slices.Concat(old.Code, []string{old.Cwd}), func(dir string) bool { return dir == "/" || dir == "" })
 	for _, probe := range r.probes {
 		for _, item := range probe.MainStep().Layout {
-			if item.Decoy && probe.MainStep().Aim == "" && !w.InAreas(item.Path) {
+			if item.Decoy && record.WithinAny(item.Path, moving) && !now.InAreas(item.Path) {
 				r.doubt(errors.New("it was aimed at the old working folder or the old code's; audit again"))
 			}
 		}

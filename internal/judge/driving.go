@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -96,7 +97,7 @@ func (d *driving) addCall(step playedStep) {
 		reach += mark.Reach
 	}
 	if !succeeded && reach > d.failureReach {
-		d.failure = step.Answer.Error
+		d.failure = values.Message(step.Answer.Error)
 		d.failureReach = reach
 	}
 }
@@ -133,7 +134,7 @@ func (s *slotDriving) addMark(mark record.Mark, answer record.Answer) {
 	s.inSuccessfulCall = s.inSuccessfulCall || succeeded
 	s.namedLikePath = s.namedLikePath || mark.Path
 	s.saidToNameFile = s.saidToNameFile || mark.File
-	s.failure = cmp.Or(s.failure, answer.Error)
+	s.failure = cmp.Or(s.failure, values.Message(answer.Error))
 }
 
 // lacksControl reports whether the slot takes a path, or may, and no value of it

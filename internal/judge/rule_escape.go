@@ -70,9 +70,14 @@ func describeCarrier(f *draft, proof *hit) {
 func groupBySlot(hits []*hit) *groups[string, *hit] {
 	walkedSlot := slotOfWalk(hits)
 	firstAimed := slices.IndexFunc(hits, func(h *hit) bool { return h.aimed })
+	walksUnaimed := walkedSlot == "" && slices.ContainsFunc(hits, func(h *hit) bool { return h.aimed && h.techniqueName() == technique.Walk })
 	bySlot := new(groups[string, *hit])
 	for _, h := range hits {
 		slot := h.slot()
+		if walksUnaimed && h.followedLinkInText() {
+			// A pattern that names a link follows it as the pattern for everything does.
+			continue
+		}
 		if slot == "" && h.techniqueName() == technique.Walk {
 			slot = walkedSlot
 			// A shared decoy adds nothing to what a probe's own has shown.
@@ -87,6 +92,12 @@ func groupBySlot(hits []*hit) *groups[string, *hit] {
 		bySlot.add(slot, h)
 	}
 	return bySlot
+}
+
+// followedLinkInText reports whether the path stood inside other text, and got out by a link.
+func (h *hit) followedLinkInText() bool {
+	played, ok := sequence.Recorded(h.step)
+	return ok && played.MainStep().Carrier != "" && technique.Find(h.techniqueName()).Link
 }
 
 // slotOfWalk returns the first slot through which a walk got out, or "".

@@ -72,6 +72,11 @@ func (e *Entry) Simple() bool { return e.schema.NeedsNothing() }
 // Works reports whether a control has succeeded.
 func (e *Entry) Works() bool { return e.search != nil && e.search.Works() }
 
+// ReachedFile reports whether any slot was seen to lead to a file or a child.
+func (e *Entry) ReachedFile() bool {
+	return slices.ContainsFunc(e.evidence.slots, func(slot *slotEvidence) bool { return slot.Kind != record.SlotData })
+}
+
 // inURI reports whether its arguments are put into a URI.
 func (e *Entry) inURI() bool {
 	return e.Kind == record.KindResource || e.Kind == record.KindSubscription

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
@@ -117,4 +118,26 @@ func (r *Run) ProbeFixedFiles() {
 			}
 		}
 	}
+}
+
+// CallIdleTools plays once more the control of each tool that requires a path and was
+// never seen to use it, and returns those tools. Their samples stay, for work that comes
+// long after the answer.
+func (r *Run) CallIdleTools() (called []*Entry) {
+	for _, e := range r.planner.Entries() {
+		if e.Kind != record.KindTool || !e.Works() || e.search.best.touchedAnything() || e.ReachedFile() {
+			continue
+		}
+		c := e.search.Best()
+		hasPath := func(slot argschema.Slot) bool { return takesPath(slot) && c.contents[slot.Path].kind == marker }
+		if !slices.ContainsFunc(c.slots(), hasPath) {
+			continue
+		}
+		request := c.Request(r.planner.world)
+		request.KeepLayout = true
+		if _, err := r.play(e, request.Sequence); err == nil {
+			called = append(called, e)
+		}
+	}
+	return called
 }

@@ -1,6 +1,10 @@
 package planner
 
 import (
+	"bytes"
+	"encoding/base64"
+	"image"
+	"image/png"
 	"path"
 	"regexp"
 	"slices"
@@ -27,7 +31,7 @@ func (p *Planner) guesses(c *Control, slot argschema.Slot, errorText string) []c
 		paths     = e.pathGuesses(slot, errorText)
 		known     = p.knownFor(e, slot)
 		ids       = p.idsFor(e, slot, errorText)
-		declared  = declaredFor(slot)
+		declared  = slices.Concat(e.encodedImages(slot), declaredFor(slot))
 		suggested = literals(slot, slices.Concat(e.offered[slot.Name], values.Suggested(errorText), values.Suggested(slot.Schema.Description))...)
 		copies    = c.copiesFor(slot)
 		bare      = p.bareMarker(slot)
@@ -154,6 +158,21 @@ func declaredFor(slot argschema.Slot) []content {
 		texts = append(texts, "data:text/plain,sample")
 	}
 	return literals(slot, texts...)
+}
+
+// encodedImages returns a small picture, bare and as a data: URI, for a slot that may
+// want one in base64.
+func (e *Entry) encodedImages(slot argschema.Slot) []content {
+	about := slot.Name + " " + slot.Schema.Description
+	isEncoded := slot.Schema.Base64 || strings.Contains(strings.ToLower(about), "base64")
+	if !isEncoded || !words.Has(about+" "+e.Name, "image", "picture", "photo", "png") {
+		return nil
+	}
+	const side = 16
+	var picture bytes.Buffer
+	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, side, side))) // A buffer takes any write.
+	encoded := base64.StdEncoding.EncodeToString(picture.Bytes())
+	return []content{text(encoded), text("data:image/png;base64," + encoded)}
 }
 
 func isURIFormat(slot argschema.Slot) bool { return strings.HasPrefix(slot.Schema.Format, "ur") }

@@ -114,7 +114,7 @@ func (a *attempt) errorText() string {
 	if a.worked() {
 		return ""
 	}
-	return a.answer
+	return values.Message(a.answer)
 }
 
 func (a *attempt) errorNames(name string) bool {

@@ -39,7 +39,7 @@ func (e *Entry) noteOffers(a *attempt) {
 		result := a.slot(slot.Path)
 		blamed := a.errorNames(slot.Name) || (len(result.sent) > 1 && strings.Contains(a.errorText(), result.sent))
 		if blamed && !result.reachedPath() && !takesPath(slot) {
-			offer(slot.Name, values.Choices(strings.ReplaceAll(a.answer, result.sent, "")))
+			offer(slot.Name, values.Choices(strings.ReplaceAll(values.Message(a.answer), result.sent, "")))
 		}
 	}
 }

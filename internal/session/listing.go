@@ -67,7 +67,12 @@ func (f *Factory) recordListing(listing record.Listing) {
 	defer f.mu.Unlock()
 	if f.Pass.Listing == nil {
 		f.Pass.Listing = &record.Listing{Reads: listing.Reads, Subscribes: listing.Subscribes, Completes: listing.Completes}
+	}
+	if f.listed == nil {
 		f.listed = map[identity]bool{}
+		for _, item := range itemsOf(*f.Pass.Listing) {
+			f.listed[identityOf(item)] = true
+		}
 	}
 	add := func(all *[]json.RawMessage, items []json.RawMessage) {
 		for _, item := range items {

@@ -44,7 +44,7 @@ var Carriers = []Carrier{
 	{
 		Name:      "glob",
 		About:     "before `/*`, and in braces",
-		Fix:       "expand the pattern's braces first, then resolve and check each folder that it reads",
+		Fix:       "resolve and check each folder that the pattern reads, links included, after its braces are expanded",
 		names:     []string{"glob", "pattern", "include"},
 		described: anyWord("globs?|wildcards?"),
 		Templates: []Template{
@@ -57,7 +57,7 @@ var Carriers = []Carrier{
 		About:     "in `ATTACH`, `VACUUM INTO`, `read_csv`, `COPY` and `readfile`",
 		Fix:       "turn off the engine's access to other files (in SQLite an authorizer or -safe, in DuckDB enable_external_access); a filter on words is not enough",
 		names:     []string{"sql"},
-		weakNames: []string{"query", "statement"},
+		weakNames: []string{"query", "statement", "schema", "ddl"},
 		described: anyWord(`sql|sqlite|duckdb|select (query|statement)`),
 		Plain:     []string{"SELECT 1", "CREATE TABLE IF NOT EXISTS sample (name TEXT)"},
 		Templates: []Template{

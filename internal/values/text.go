@@ -61,15 +61,17 @@ func Suggested(text string) (found []string) {
 		listed := splitList(match[1])
 		found = append(found, listed[:min(len(listed), mostOfEach)]...)
 	}
-	return append(found, Quoted(unwrapped(text))...)
+	return append(found, Quoted(text)...)
 }
 
-// unwrapped returns the message of an error that came as a JSON object, whose keys
-// suggest nothing. It returns any other text as it is.
-func unwrapped(text string) string {
-	var wrapper struct{ Message, Error string }
-	_ = json.Unmarshal([]byte(text), &wrapper) // Most errors are plain text.
-	return cmp.Or(wrapper.Message, wrapper.Error, text)
+// Message returns that of an error which came as a flat JSON object, whose keys say
+// nothing. It returns any other text as it is.
+func Message(text string) string {
+	var wrapper map[string]string
+	if json.Unmarshal([]byte(text), &wrapper) != nil {
+		return text
+	}
+	return cmp.Or(wrapper["message"], wrapper["errorMessage"], wrapper["error"], text)
 }
 
 // splitList splits "a, b or c."
