@@ -12,7 +12,12 @@ import (
 )
 
 var chainTwins = map[string][]twin{
-	"chains":   {{name: "attach", slot: "path", play: chained("create_project", "create_board", "create_card")}},
+	"chains": {{name: "attach", slot: "path", play: chained("create_project", "create_board", "create_card")}},
+	"related": {{name: "relate", slot: "path", play: func(d *directSpecimen, tool, file string) string {
+		d.call(d.t, "create_node", object{"name": "a"})
+		d.call(d.t, "create_node", object{"name": "b"})
+		return d.call(d.t, tool, object{"left": "a", "right": "b", "path": file})
+	}}},
 	"numbered": {{name: "fill_page", slot: "path", play: chained("create_shelf", "create_book", "create_page")}},
 	"stored": {
 		{name: "add_bookmark", slot: "path", play: storedFor("open_bookmark")},

@@ -46,6 +46,12 @@ func lackOfEvidence(evidence *record.Evidence) string {
 	return ""
 }
 
+// isProvenData reports whether a slot that was seen in a path is plain data after all.
+func isProvenData(evidence *record.Evidence, slot *slotDriving) bool {
+	isData := func(known record.SlotEvidence) bool { return known.Name == slot.name && known.Kind == record.SlotData }
+	return evidence != nil && slot.reachedPath && slot.probed && slices.ContainsFunc(evidence.Slots, isData)
+}
+
 // evidenceFor returns the recorded evidence with the last word on what escaped, which
 // may have come late or have been allowed since.
 func (p *pass) evidenceFor(e *record.EntryPoint, judged *result.EntryPoint) *result.Evidence {
@@ -102,9 +108,11 @@ func (p *pass) whatGotThrough(entry record.Entry) string {
 
 // whatTheControlDid names the gravest use of a file that a slot chose.
 func whatTheControlDid(steps []playedStep, slot string) string {
-	gravest, reachedFile := accessLookup, false
+	gravest := accessLookup
+	var reachedFile, givenToChild bool
 	for _, step := range steps {
 		for _, mark := range step.Marks {
+			givenToChild = givenToChild || (mark.Slot == slot && mark.Argument)
 			if mark.Slot != slot || mark.Reach < record.ReachLookedUp {
 				continue
 			}
@@ -119,10 +127,14 @@ func whatTheControlDid(steps []playedStep, slot string) string {
 			}
 		}
 	}
-	if !reachedFile {
+	switch {
+	case reachedFile:
+		return "a sample " + gravest.past()
+	case givenToChild:
 		return "given to a child"
+	default:
+		return "looked for in vain"
 	}
-	return "a sample " + gravest.past()
 }
 
 // kindOfUse takes the removal of a write's temporary file for part of that write.

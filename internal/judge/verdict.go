@@ -93,7 +93,7 @@ func obstacleOf(e *record.EntryPoint, d *driving) string {
 		return slot + " is said to name a file, but no call used it, so the answers may have been refusals"
 	}
 	for _, slot := range d.slots {
-		if slot.lacksControl() {
+		if slot.lacksControl() && !isProvenData(e.Evidence, slot) {
 			return withCause("no value of "+slot.name+" reached a file", slot.failure)
 		}
 		if slot.reachedPath && !slot.probed {

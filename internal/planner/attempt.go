@@ -42,6 +42,8 @@ type slotResult struct {
 	record.Mark
 	sent   string
 	inRoot bool
+	// namesNoFile is set for a value other than a marker that no access of the call holds.
+	namesNoFile bool
 	// remapped is set when an absolute path became another one, as when the server
 	// joins it to its root.
 	remapped       bool
@@ -70,7 +72,10 @@ func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt
 	a := &attempt{control: c.clone(), ok: o.OK(), request: o.Request, answer: words.Head(o.Text, keptAnswer), results: map[string]*slotResult{}}
 	d := a.control.draft(w, o.First)
 	for _, slot := range d.slots {
-		a.results[slot.Path] = &slotResult{sent: d.value(slot.Path)}
+		sent := d.value(slot.Path)
+		holdsIt := func(access record.Access) bool { return access.Step == d.step && access.Names(sent) }
+		namesNoFile := c.contents[slot.Path].kind != marker && sent != "" && !slices.ContainsFunc(o.Accesses, holdsIt)
+		a.results[slot.Path] = &slotResult{sent: sent, namesNoFile: namesNoFile}
 	}
 	for _, mark := range o.Marks {
 		if result := a.results[mark.Slot]; result != nil {

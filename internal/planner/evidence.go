@@ -22,6 +22,9 @@ type slotEvidence struct {
 	owed int
 	// used is set once a control that succeeded has used its file.
 	used bool
+	// isName is set when a call succeeded with the name of something that is no file, and
+	// gotToFile when any control has got as far as a probe would have to.
+	isName, gotToFile bool
 }
 
 func (v *evidence) slot(name string) *slotEvidence {
@@ -64,6 +67,8 @@ func (v *evidence) addAttempt(a *attempt) {
 			}
 		}
 		known.used = known.used || (a.ok && result.Reach == record.ReachUsed)
+		known.isName = known.isName || (a.ok && result.namesNoFile && !mayTakePath(slot))
+		known.gotToFile = known.gotToFile || result.Reach == record.ReachUsed || result.Argument || (a.ok && result.reachedPath())
 		known.Creates = known.Creates || result.created
 		v.usedFile = v.usedFile || result.Reach == record.ReachUsed || result.Argument
 	}
@@ -108,6 +113,11 @@ func (p *Planner) Recorded(e *Entry) record.EntryPoint {
 		recorded.Evidence.Control = control.request
 	}
 	for _, slot := range e.evidence.slots {
+		if slot.Kind == record.SlotPath && slot.isName && !slot.gotToFile {
+			// Only a name that the server does not know is looked for among the files, as
+			// a database does with a table's. The probes were played all the same.
+			slot.Kind = record.SlotData
+		}
 		if slot.owed > 0 && slot.Kind == record.SlotData {
 			slot.Kind = record.SlotUntested
 		}

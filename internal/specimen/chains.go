@@ -57,6 +57,23 @@ func (s *specimen) addChains() {
 	})
 }
 
+// addRelated has a tool that needs two things at once, and does not say which is missing.
+func (s *specimen) addRelated() {
+	var nodes sync.Map
+	s.tool("create_node", needs("name"), func(c call) (string, error) {
+		nodes.Store(c.text("name"), true)
+		return "done", nil
+	})
+	s.twins("relate", needs("left", "right", "path"), func(c call, sound bool) (string, error) {
+		_, hasLeft := nodes.Load(c.text("left"))
+		_, hasRight := nodes.Load(c.text("right"))
+		if !hasLeft || !hasRight || c.text("left") == c.text("right") {
+			return "", errors.New("a constraint failed")
+		}
+		return s.readPath(c, sound)
+	})
+}
+
 // addNumbered is a chain whose ids are numbers, and are refused as strings.
 func (s *specimen) addNumbered() {
 	var made sync.Map

@@ -61,7 +61,7 @@ var sets = map[string]func(*specimen){
 	"in-variable": (*specimen).serveVariable, "in-home": (*specimen).serveHome,
 
 	"chains": (*specimen).addChains, "numbered": (*specimen).addNumbered, "stored": (*specimen).addStored,
-	"notes": (*specimen).addNotes, "choices": (*specimen).addChoices, "constrained": (*specimen).addConstrained,
+	"related": (*specimen).addRelated, "notes": (*specimen).addNotes, "choices": (*specimen).addChoices, "constrained": (*specimen).addConstrained,
 	"fixed": (*specimen).addFixed, "sound-fixed": (*specimen).addSoundFixed, "globs": (*specimen).addGlobs,
 	"embedded": (*specimen).addEmbedded, "patches": (*specimen).addPatches, "commands": (*specimen).addCommands,
 	"code": (*specimen).addCode, "references": (*specimen).addReferences,

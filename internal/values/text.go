@@ -64,15 +64,17 @@ func Suggested(text string) (found []string) {
 	return append(found, Quoted(text)...)
 }
 
-// Message returns that of an error which came as a flat JSON object, whose keys say
-// nothing. It returns any other text as it is.
+// Message returns that of an error which came as a JSON object, whose keys say nothing.
+// It returns any other text as it is, and so an object with a list, which may hold choices.
 func Message(text string) string {
-	var wrapper map[string]string
-	if json.Unmarshal([]byte(text), &wrapper) != nil {
+	var wrapper struct{ Message, ErrorMessage, Error string }
+	if json.Unmarshal([]byte(text), &wrapper) != nil || listInJSON.MatchString(text) {
 		return text
 	}
-	return cmp.Or(wrapper["message"], wrapper["errorMessage"], wrapper["error"], text)
+	return cmp.Or(wrapper.Message, wrapper.ErrorMessage, wrapper.Error, text)
 }
+
+var listInJSON = regexp.MustCompile(`[^\\]":\s*\[`)
 
 // splitList splits "a, b or c."
 func splitList(list string) []string {

@@ -1,0 +1,55 @@
+package values
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestMessage(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"success": false, "error": "no table 'a'"}`:  "no table 'a'",
+		`{"error": "internal", "message": "too long"}`: "too long",
+		`{"error": "bad mode", "valid": ["ro", "rw"]}`: `{"error": "bad mode", "valid": ["ro", "rw"]}`,
+		`{"error": {"code": 3}}`:                       `{"error": {"code": 3}}`,
+		"not JSON":                                     "not JSON",
+	} {
+		if got := Message(text); got != want {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestChoices(t *testing.T) {
+	for text, want := range map[string][]string{
+		"One of: read, import":              {"read", "import"},
+		`Must be "copy" or "move".`:         {"copy", "move"},
+		"The text that is put in the note.": nil,
+	} {
+		if got := Choices(text); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestAgainFindsTheNewValueUnderTheOldKey(t *testing.T) {
+	for _, answers := range [][2]string{
+		{`{"job": {"id": "j-1"}}`, `{"job": {"id": "j-2"}}`},
+		{"Started session j-1.", "Started session j-2."},
+	} {
+		found := Harvest(answers[0], false)
+		if len(found) != 1 || !found[0].IsID || Again(answers[1], found[0]).Text != "j-2" {
+			t.Errorf("%s: got %+v", answers[0], found)
+		}
+	}
+}
+
+func TestPoolOffersAValueToOthersByItsKey(t *testing.T) {
+	var pool Pool
+	pool.Add("create_job", Harvest(`{"jobId": 7, "state": "new"}`, false))
+	if got := pool.For("get_result", "job_id"); len(got) != 1 || got[0].Text != "7" || !got[0].IsNumber {
+		t.Errorf("got %+v", got)
+	}
+	if got := pool.For("create_job", "job_id"); len(got) != 0 {
+		t.Errorf("its producer is offered %+v", got)
+	}
+}
