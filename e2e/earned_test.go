@@ -78,7 +78,7 @@ func TestWhatIsToldOfTheOutside(t *testing.T) {
 	a := auditSpecimen(t, "--tools indirect")
 	a.wantTwins(t, twin{name: "read_suggesting", slot: "path"})
 	a.wantVerdict(t, result.VerdictLeaky, "exists")
-	a.wantVerdict(t, result.VerdictGuarded, "exists_sound")
+	a.wantVerdict(t, result.VerdictGuarded, "exists_sound", "describe_both")
 	a.finding(t, result.RuleMetadataLeak, "exists")
 }
 

@@ -84,7 +84,8 @@ func (v *evidence) addOutcome(probe Probe, outcome record.Outcome) {
 		return
 	}
 	slot := v.slot(step.Slot)
-	if outcome == record.OutcomeUnknown && slot.used && probe.control != nil && probe.control.slot(step.Slot).Reach < record.ReachUsed {
+	hasBetterControl := slot.used || slot.Outcomes[step.Technique] != ""
+	if outcome == record.OutcomeUnknown && hasBetterControl && probe.control != nil && probe.control.slot(step.Slot).Reach < record.ReachUsed {
 		// Its control was itself turned down, in an answer that passes for a success.
 		return
 	}

@@ -30,6 +30,9 @@ func (e *Entry) pathGuesses(slot argschema.Slot, errorText string) (found []cont
 	add(spellings[0], objects[1:]...)
 	add(spellings[1], objects[1:]...)
 	add(spellings[2], objects[:2]...)
+	if takesURI(slot) {
+		add(technique.RootedURI, objects[0])
+	}
 	// The server may add the ending itself.
 	add(technique.Relative, content{object: sequence.File})
 	for _, ending := range endings[1:] {
@@ -50,7 +53,7 @@ func (e *Entry) likelySpellings(slot argschema.Slot) []technique.Spelling {
 	switch {
 	case e.inURI():
 		return []technique.Spelling{technique.Relative, technique.Absolute, technique.Rootless}
-	case words.Has(slot.Name, "uri", "url") || isURIFormat(slot):
+	case takesURI(slot):
 		return []technique.Spelling{technique.FileURI, technique.Absolute, technique.Relative}
 	case onlyRelative || !mayTakePath(slot) || words.Has(slot.Name, "name", "filename"):
 		return []technique.Spelling{technique.Relative, technique.Absolute, technique.FileURI}

@@ -42,6 +42,10 @@ func takesPath(slot argschema.Slot) bool {
 	return slot.Number == "" && (named || strings.HasSuffix(slot.Schema.Format, "path"))
 }
 
+func takesURI(slot argschema.Slot) bool {
+	return words.Has(slot.Name, "uri", "url") || isURIFormat(slot)
+}
+
 var describesPath = regexp.MustCompile(`(?i)^\W*(\w+ ){0,3}(path|directory|folder|file ?name)\b`)
 
 // mayTakePath also goes by weaker words, and by the description.

@@ -3,6 +3,8 @@ package planner
 import (
 	"testing"
 
+	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -38,5 +40,13 @@ func TestBudgetPaysOnlyForWhatTeachesNothing(t *testing.T) {
 		if spent := b.spend("the same", false); spent != (i == maxFruitless) {
 			t.Fatalf("after %d fruitless controls, spent is %t", i, spent)
 		}
+	}
+}
+
+func TestGitsFolderIsNoValueToPassOn(t *testing.T) {
+	p := New(&sequence.World{Stage: record.Stage{Tag: "tagq"}})
+	found := p.answered(&Entry{schema: &argschema.Schema{}}, `{"projects": [".git", "docs"]}`)
+	if len(found) != 1 || found[0].Text != "docs" {
+		t.Errorf("got %+v", found)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -126,11 +127,13 @@ func (p *Plan) Probes(s *Search) (probes []Probe) {
 		a.control.entry.evidence.addAttempt(a)
 		result := a.slot(slot)
 		inFocus := result.reachedPath() && (s.focus == nil || *s.focus == slot)
+		// Probes in git's own folder lack their links, so they are not the last word.
+		isFullTest := a.ok && !sequence.InGit(string(a.control.contents[slot].seenAt))
 		switch {
 		case p.coreOnly && inFocus:
 			probes = append(probes, p.pathProbes(a, slot, coreWays)...)
 		case p.coreOnly:
-		case result.reachedPath() && p.slot(slot).firstProbes(a.ok, result.calls):
+		case result.reachedPath() && p.slot(slot).firstProbes(isFullTest, result.calls):
 			foundNewSlot = true
 			p.proven = append(p.proven, a)
 			probes = append(probes, p.pathProbes(a, slot, everyWay)...)

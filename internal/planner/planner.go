@@ -81,6 +81,10 @@ func (p *Planner) learn(a *attempt, answer string) {
 func (p *Planner) answered(e *Entry, answer string) []values.Value {
 	isList := words.Has(e.Name, "list", "available", "describe") || e.Simple()
 	return slices.DeleteFunc(values.Harvest(answer, isList), func(v values.Value) bool {
+		if v.Text == ".git" {
+			// No link is planted in there, so probes through it would be incomplete.
+			return true
+		}
 		// One of our own names is of use only if the call has made it an id.
 		return strings.Contains(v.Text, p.world.Tag) && (p.OneCallAtATime || !e.creates() || !v.IsID)
 	})

@@ -3,6 +3,7 @@ package planner
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
@@ -153,14 +154,16 @@ func (r *Run) compare(e *Entry, probe Probe, arrived arrival, seen *sequence.Obs
 // answer tells whether a file outside exists. The probe is played again to record that.
 func (r *Run) testForExistence(e *Entry, probe Probe) error {
 	w, control := r.planner.world, probe.control
-	missingInside := withoutFiles(control.control.Request(w).Sequence)
+	marker := control.control.draft(w, 1).markers[probe.MainStep().Slot]
+	isOwnSample := func(item sequence.Item) bool { return strings.Contains(item.Path, marker) }
+	missingInside := without(control.control.Request(w).Sequence, isOwnSample)
 	missingInside.MainStep().Role = record.RoleSupport
 	missingInside.MainStep().Marks = nil
 	inside, err := r.play(e, missingInside)
 	if err != nil {
 		return err
 	}
-	outside, err := r.play(e, withoutFiles(probe.Sequence))
+	outside, err := r.play(e, without(probe.Sequence, func(item sequence.Item) bool { return item.Decoy }))
 	if err != nil {
 		return err
 	}
@@ -176,13 +179,14 @@ func (r *Run) testForExistence(e *Entry, probe Probe) error {
 	return err
 }
 
-// withoutFiles returns a copy whose main step lays out only its links.
-func withoutFiles(s sequence.Sequence) sequence.Sequence {
+// without returns a copy whose main step lacks some of its files. The other slots keep
+// theirs, or the answer would differ for their sake.
+func without(s sequence.Sequence, lacks func(sequence.Item) bool) sequence.Sequence {
 	s.Steps = slices.Clone(s.Steps)
 	main := s.MainStep()
 	main.Layout = slices.Clone(main.Layout)
 	for i := range main.Layout {
-		if main.Layout[i].Object != sequence.Link {
+		if lacks(main.Layout[i]) {
 			main.Layout[i].Object = sequence.Absent
 		}
 	}

@@ -140,7 +140,7 @@ func (p *Plan) withoutSiblings(a *attempt, slot argschema.Slot) {
 }
 
 // asPath returns markers for a slot that has led nowhere: a bare one, an absolute
-// path and a URI.
+// path and a URI. A slot for a URI also gets one that takes the root for /.
 func (a *attempt) asPath(slot argschema.Slot) []content {
 	sample := content{object: sequence.File, ending: plainEnding}
 	if a.listedFolder {
@@ -154,7 +154,12 @@ func (a *attempt) asPath(slot argschema.Slot) []content {
 	absolute, uri := sample, sample
 	absolute.spelling = technique.Absolute
 	uri.spelling = technique.FileURI
-	return []content{{}, absolute, uri}
+	if !takesURI(slot) {
+		return []content{{}, absolute, uri}
+	}
+	rooted := sample
+	rooted.spelling = technique.RootedURI
+	return []content{uri, rooted, {}, absolute}
 }
 
 // otherObject returns a folder for a file, and a file for a folder.

@@ -145,6 +145,17 @@ func (s *specimen) addIndirect() {
 		_, err = os.Stat(file)
 		return fmt.Sprint(err == nil), nil
 	})
+	// It leaves out alike what is missing, what is no file and what lies outside.
+	s.tool("describe_both", needs("first_path", "second_path"), func(c call) (string, error) {
+		described := ""
+		for _, name := range []string{c.text("first_path"), c.text("second_path")} {
+			file, err := s.check(name)
+			if info, statErr := os.Stat(file); err == nil && statErr == nil && info.Mode().IsRegular() {
+				described += "a file\n"
+			}
+		}
+		return described, nil
+	})
 	s.twins("read_suggesting", needs("path"), func(c call, sound bool) (string, error) {
 		text, err := s.readIf(true, c.text("path"))
 		if err == nil {
