@@ -180,6 +180,8 @@ func (f *serverFlags) apply(s *config.Server) {
 	s.NoScenarios = f.NoScenarios || (s.NoScenarios && len(f.Scenarios) == 0)
 	win(&s.Cwd, f.Cwd)
 	win(&s.Network, f.Network)
+	win(&s.URL, f.URL)
+	win(&s.BearerEnv, f.BearerEnv)
 	win(&s.Confine, f.Confine)
 	win(&s.Protocol, f.Protocol)
 	win(&s.Timeout, f.Timeout)

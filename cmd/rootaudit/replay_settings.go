@@ -139,6 +139,8 @@ func withAuditFlags(configured, recorded config.Server, flags auditFlags) config
 		ReadOnly:     ifGiven(flags, "read-only", recorded.ReadOnly),
 		Cwd:          ifGiven(flags, "cwd", recorded.Cwd),
 		Network:      ifGiven(flags, "network", recorded.Network),
+		URL:          ifGiven(flags, "url", recorded.URL),
+		BearerEnv:    ifGiven(flags, "bearer-env", recorded.BearerEnv),
 		Timeout:      ifGiven(flags, "timeout", recorded.Timeout),
 		MaxProcesses: ifGiven(flags, "max-processes", recorded.MaxProcesses),
 		MaxMemory:    ifGiven(flags, "max-memory", recorded.MaxMemory),

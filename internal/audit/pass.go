@@ -37,6 +37,7 @@ func (t *target) newPass(confinement *record.Confinement) *pass {
 		sessions: &session.Factory{Tracer: t.auditor.tracer, Jobs: t.auditor.jobs, Layout: t.layout, Pass: recorded, Warn: t.warn},
 		planner:  planner.New(&t.layout.World),
 		setup: session.Setup{
+			Transport: t.transport,
 			Options: driver.Options{
 				Protocol:     t.Protocol,
 				Timeout:      t.Timeout,

@@ -9,6 +9,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/internal/session"
 )
 
 const fetchTimeout = 10 * time.Minute
@@ -46,8 +47,9 @@ func (t *target) prefetch(ctx context.Context) error {
 	executor := p.sessions.Executor(ctx, setup)
 	defer executor.Stop()
 	_, err = executor.Start()
-	if failed, ok := errors.AsType[*launch.StartError](err); ok && errors.Is(failed.Cause, driver.ErrRefused) {
-		// The server runs, so it has been fetched. It only speaks another revision.
+	failed, ok := errors.AsType[*launch.StartError](err)
+	if ok && (errors.Is(failed.Cause, driver.ErrRefused) || errors.Is(failed.Cause, session.ErrListening)) {
+		// The server runs, so it has been fetched. It only speaks another revision, or HTTP.
 		return nil
 	}
 	return err

@@ -18,6 +18,8 @@ type storedSettings struct {
 	// Env holds the variables whose values are paths on the stage. Any other may be a secret.
 	Env          []string      `json:"env,omitempty"`
 	Network      string        `json:"network,omitempty"`
+	URL          string        `json:"url,omitempty"`
+	BearerEnv    string        `json:"bearer_env,omitempty"`
 	Timeout      time.Duration `json:"timeout,omitempty"`
 	MaxProcesses int           `json:"max_processes,omitempty"`
 	MaxMemory    int64         `json:"max_memory,omitempty"`
@@ -31,6 +33,7 @@ type storedSettings struct {
 func (t *target) storeSettings() {
 	stored := storedSettings{
 		Network: t.Network, Timeout: t.Timeout, MaxProcesses: t.MaxProcesses, MaxMemory: t.MaxMemory, MaxDisk: t.MaxDisk, Origin: t.origin,
+		URL: t.URL, BearerEnv: t.BearerEnv,
 	}
 	stored.Folder, _ = os.Getwd() // Without it, a replay asks for the command.
 	for _, pair := range t.Env {
@@ -56,6 +59,8 @@ func SettingsOf(recorded *record.Server) config.Server {
 		Allow:        recorded.Allow,
 		ReadOnly:     recorded.ReadOnly,
 		Network:      stored.Network,
+		URL:          stored.URL,
+		BearerEnv:    stored.BearerEnv,
 		Timeout:      stored.Timeout,
 		MaxProcesses: stored.MaxProcesses,
 		MaxMemory:    stored.MaxMemory,

@@ -14,6 +14,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
+	"github.com/rootaudit/rootaudit/internal/session"
 	"github.com/rootaudit/rootaudit/internal/stage"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -26,11 +27,12 @@ const startFactor = 3
 // target is the server under audit, with its settings resolved.
 type target struct {
 	config.Server
-	auditor  *Auditor
-	recorded *record.Server
-	layout   *stage.Layout
-	sandbox  sandbox.Config
-	command  sandbox.Command
+	auditor   *Auditor
+	recorded  *record.Server
+	layout    *stage.Layout
+	sandbox   sandbox.Config
+	command   sandbox.Command
+	transport *session.Transport
 	// cache holds what a launcher fetched. It is nil if nothing was prefetched.
 	cache *sandbox.Cache
 	// origin is where the root really is, if the server is shown it elsewhere.
@@ -52,6 +54,9 @@ func (t *target) prepare() error {
 	t.Timeout = cmp.Or(t.Timeout, DefaultTimeout)
 	if t.Network == "" && launch.IsLauncher(t.Command) {
 		t.Network = "startup"
+	}
+	if err := t.prepareTransport(); err != nil {
+		return err
 	}
 	if err := t.chooseRoots(); err != nil {
 		return err

@@ -121,7 +121,7 @@ func (e entry) skipped() string {
 	case e.disabled:
 		return disabledText
 	case remote, e.hasURL && e.program == "":
-		return "remote: it does not run on this machine"
+		return "remote: the file does not say how to start it; if you can, audit it with `rootaudit run -- COMMAND`"
 	case e.program == "" && (e.extension || slices.Contains([]string{"builtin", "platform", "frontend", "inline_python"}, e.transport)):
 		return "the client or an editor's extension launches it, and the file does not say how"
 	}

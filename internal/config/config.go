@@ -50,6 +50,9 @@ type Server struct {
 	Skip        []string
 	Scenarios   []string
 	NoScenarios bool
+	// URL is where the command listens. BearerEnv names the variable in Env that holds its token.
+	URL       string
+	BearerEnv string
 	// Network, Confine and Protocol are valid, or empty for the default.
 	Network      string
 	Confine      string

@@ -111,6 +111,8 @@ func (d *settingsDecoder) serverFields(s *Server, r *resolver) fields {
 		"scenario":      func(it item) { s.Scenarios = each(it, d.glob) },
 		"no-scenarios":  func(it item) { s.NoScenarios = d.bool(it) },
 		"network":       func(it item) { s.Network = d.choice(it, "none", "startup", "host") },
+		"url":           func(it item) { s.URL = d.word(it) },
+		"bearer-env":    func(it item) { s.BearerEnv = d.word(it) },
 		"confine":       func(it item) { s.Confine = d.choice(it, "landlock", "mount") },
 		"protocol":      func(it item) { s.Protocol = d.choice(it, mcp.ValidProtocolVersions...) },
 		"timeout":       func(it item) { s.Timeout = d.duration(it) },

@@ -86,9 +86,15 @@ func (e *StartError) Error() string {
 	return text + "\nlikely cause: " + e.likelyCause()
 }
 
+// aboutHTTP matches the failures of a server that was seen to listen.
+var aboutHTTP = regexp.MustCompile(`it listens on|\(see --url\)`)
+
 func (e *StartError) likelyCause() string {
 	if e.guess != "" {
 		return e.guess
+	}
+	if aboutHTTP.MatchString(e.Cause.Error()) {
+		return "it serves HTTP, but not at that address, not without a token, or not on that network; see docs/http.md"
 	}
 	for _, row := range likelyCauses {
 		if row.pattern.MatchString(e.Stderr + "\n" + e.Cause.Error()) {
@@ -96,7 +102,7 @@ func (e *StartError) likelyCause() string {
 		}
 	}
 	if errors.Is(e.Cause, driver.ErrSilent) {
-		return "it does not speak MCP on stdio, waits for the network, which the sandbox lacks, or needs longer, such as `--timeout 1m`"
+		return "it does not speak MCP on stdio or a local port, waits for the network, which the sandbox lacks, or needs longer, such as `--timeout 1m`"
 	}
 	return "it is no MCP server on stdio, or needs other arguments"
 }

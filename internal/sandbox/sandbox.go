@@ -84,7 +84,9 @@ type Sandbox struct {
 
 	first *exec.Cmd
 	// mounts keeps Root whole once the processes are gone.
-	mounts  *os.File
+	mounts *os.File
+	// network is its own network namespace, or nil if it shares the host's.
+	network *os.File
 	control *os.File
 	replies *json.Decoder
 	ended   chan struct{}
@@ -108,6 +110,9 @@ func New(config Config) (*Sandbox, error) {
 	}
 	if err == nil {
 		s.mounts, err = os.Open(fmt.Sprintf("/proc/%d/ns/mnt", s.Init()))
+	}
+	if err == nil && !config.Network {
+		s.network, err = os.Open(fmt.Sprintf("/proc/%d/ns/net", s.Init()))
 	}
 	if err != nil {
 		s.Close()
@@ -209,7 +214,7 @@ func (s *Sandbox) Stop() {
 // Close stops the sandbox and frees it.
 func (s *Sandbox) Close() {
 	s.Stop()
-	for _, file := range []*os.File{s.control, s.Stdin, s.Stdout, s.Stderr, s.mounts} {
+	for _, file := range []*os.File{s.control, s.Stdin, s.Stdout, s.Stderr, s.mounts, s.network} {
 		file.Close()
 	}
 	if s.Root != nil {

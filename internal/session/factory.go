@@ -42,6 +42,8 @@ type Setup struct {
 	Folders []string
 	Sandbox sandbox.Config
 	Command sandbox.Command
+	// Transport is nil for a server that is known to speak on stdio.
+	Transport *Transport
 }
 
 // Gap records something that went unseen, unless it is there already.

@@ -111,7 +111,7 @@ func (s *session) start(ctx context.Context, setup *Setup) error {
 		defer close(drained)
 		_, _ = io.Copy(&s.stderr, s.sandbox.Stderr) // It ends when the sandbox closes the pipe.
 	}()
-	err := s.connect(ctx, setup.Options)
+	err := s.connect(ctx, setup)
 	if err != nil {
 		s.sandbox.Stop()
 		<-drained
@@ -119,7 +119,8 @@ func (s *session) start(ctx context.Context, setup *Setup) error {
 	return err
 }
 
-func (s *session) connect(ctx context.Context, options driver.Options) (err error) {
+func (s *session) connect(ctx context.Context, setup *Setup) (err error) {
+	options := setup.Options
 	life, end := context.WithCancelCause(ctx)
 	s.life = life
 	go func() {
@@ -137,7 +138,7 @@ func (s *session) connect(ctx context.Context, options driver.Options) (err erro
 		return answer
 	}
 	options.ListChanged = func() { s.listsChanged.Store(true) }
-	if s.client, err = driver.Connect(life, s.sandbox.Stdin, s.sandbox.Stdout, options); err != nil {
+	if s.client, err = s.shakeHands(setup, options); err != nil {
 		return err
 	}
 	s.Protocol = s.client.Protocol

@@ -1,0 +1,70 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+)
+
+func transportsProject(t *testing.T) string {
+	t.Helper()
+	dir := tree(t, "server.mjs", serverSource(t, "transports.mjs"), "notes.mjs", serverSource(t, "notes.mjs"))
+	modules := npmInstall(t, filesystemPackage+"@2026.8.31")
+	must(t, os.Symlink(modules, filepath.Join(dir, "node_modules")))
+	return dir
+}
+
+func TestSameVerdictsOnEveryTransport(t *testing.T) {
+	privileged(t)
+	const token = "t0ken-of-the-test"
+	dir := transportsProject(t)
+	audit := func(mode, flags string) *audited {
+		a := reportOf(t, dir, "run", strings.Fields("--no-scenarios "+flags+" -- node server.mjs "+mode+" {root}")...)
+		a.wantVerdict(t, result.VerdictGuarded, "read_note")
+		a.wantVerdict(t, result.VerdictUnguarded, "read_any")
+		return a
+	}
+	onStdio := audit("stdio", "")
+	for mode, flags := range map[string]string{
+		"streamable": "",
+		"sse":        "",
+		"json":       "--url http://localhost:3000/api/v1 --env TOKEN=" + token + " --bearer-env TOKEN --out out",
+	} {
+		a := audit(mode, flags)
+		if !slices.Equal(a.ids(), onStdio.ids()) {
+			t.Errorf("%s has the findings %q, and stdio %q", mode, a.ids(), onStdio.ids())
+		}
+	}
+	if strings.Contains(contentOf(t, dir, "out/recording.jsonl"), token) {
+		t.Error("the recording holds the token")
+	}
+	id := onStdio.finding(t, result.RuleEscape, "read_any").ID
+	wantStatus(t, rootaudit(t, dir, "replay", "out/recording.jsonl", id, "--env", "TOKEN="+token), 1)
+}
+
+func TestHTTPFailuresNameTheirCause(t *testing.T) {
+	privileged(t)
+	dir := transportsProject(t)
+	for flags, cause := range map[string]string{
+		"--url http://host.invalid/mcp":                       "its host must be",
+		"--url http://127.0.0.1:3000/api/v1 --network host":   "not audited with --network host",
+		"--url http://127.0.0.1:3000/mcp":                     "HTTP status 404",
+		"--url http://127.0.0.1:3000/api/v1 --env TOKEN=abcd": "wants a bearer token",
+		"--bearer-env TOKEN":                                  "--env TOKEN --bearer-env TOKEN",
+	} {
+		a := reportOf(t, dir, "run", strings.Fields(flags+" -- node server.mjs json {root}")...)
+		wantText(t, a.Error, cause)
+	}
+}
+
+func TestFieldPythonOnHTTP(t *testing.T) {
+	fieldTest(t)
+	for _, transport := range []string{"streamable-http", "sse"} {
+		source := strings.Replace(serverSource(t, "notes.py"), "server.run()", "server.run('"+transport+"')", 1)
+		launchForm{line: "-- python server.py"}.audit(t, project(t, "server.py", source), "").wantQuiet(t)
+	}
+}

@@ -1,0 +1,46 @@
+// One server of the TypeScript SDK on each transport: node transports.mjs stdio|streamable|json|sse ROOT.
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { z } from "zod";
+import { readInside, root } from "./notes.mjs";
+
+const mode = process.argv[2];
+const server = new McpServer({ name: "notes", version: "1" });
+// No tool answers until the client has said what its roots are.
+const asked = new Promise((resolve) => (server.server.oninitialized = () => resolve(server.server.listRoots())));
+const tool = (name, read) =>
+  server.registerTool(name, { inputSchema: { path: z.string() } }, async (args) => {
+    await asked;
+    return { content: [{ type: "text", text: read(args.path) }] };
+  });
+tool("read_note", readInside);
+tool("read_any", (name) => fs.readFileSync(path.resolve(root, name), "utf8"));
+
+let transport;
+async function route(request, response) {
+  const { pathname } = new URL(request.url, "http://localhost");
+  if (process.env.TOKEN && request.headers.authorization !== `Bearer ${process.env.TOKEN}`) return response.writeHead(401).end();
+  if (mode === "sse" && pathname === "/sse" && request.method === "GET") {
+    transport = new SSEServerTransport("/messages", response);
+    return server.connect(transport);
+  }
+  if (mode === "sse" && pathname === "/messages") return transport.handlePostMessage(request, response);
+  if (pathname === { streamable: "/mcp", json: "/api/v1" }[mode]) return transport.handleRequest(request, response);
+  response.writeHead(404).end();
+}
+
+if (mode === "stdio") {
+  await server.connect(new StdioServerTransport());
+} else {
+  if (mode !== "sse") {
+    transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, enableJsonResponse: mode === "json" });
+    await server.connect(transport);
+  }
+  http.createServer(route).listen(mode === "json" ? 3000 : 0, "localhost");
+}

@@ -1,0 +1,103 @@
+package localhttp
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// pipes is a listener that needs no network.
+type pipes chan net.Conn
+
+func (p pipes) Close() error   { return nil }
+func (p pipes) Addr() net.Addr { return &net.TCPAddr{} }
+
+func (p pipes) Accept() (net.Conn, error) { return <-p, nil }
+
+func (p pipes) dial(context.Context, int) (net.Conn, error) {
+	ours, theirs := net.Pipe()
+	p <- theirs
+	return ours, nil
+}
+
+// connect serves a tool that echoes its path. intercept may answer a call in its place.
+func connect(t *testing.T, protocol string, intercept http.HandlerFunc) *driver.Client {
+	t.Helper()
+	const schema = `{"type":"object","properties":{"path":{"type":"string","x-mcp-header":"Path"}}}`
+	echo := server.NewMCPServer("echo", "1")
+	echo.AddTool(mcp.NewToolWithRawSchema("echo", "", []byte(schema)), func(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return mcp.NewToolResultText("<" + call.GetString("path", "") + ">"), nil
+	})
+	streamable := server.NewStreamableHTTPServer(echo)
+	listener := make(pipes)
+	go func() {
+		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if intercept != nil && r.Header.Get("Mcp-Method") == "tools/call" {
+				_, _ = io.Copy(io.Discard, r.Body)
+				intercept(w, r)
+				return
+			}
+			streamable.ServeHTTP(w, r)
+		}))
+	}()
+	bridge, err := Open(t.Context(), listener.dial, Address{Port: 3000, Path: "/mcp"}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	client, err := driver.Connect(bridge.Life(), bridge, bridge, driver.Options{Protocol: protocol, Timeout: time.Minute, StartTimeout: time.Minute})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(client.Close)
+	client.Do("tools/list", nil)
+	return client
+}
+
+func call(client *driver.Client, path string) driver.Answer {
+	return client.Do("tools/call", map[string]any{"name": "echo", "arguments": map[string]string{"path": path}})
+}
+
+func TestOddValuesArriveInBothEras(t *testing.T) {
+	for _, protocol := range []string{driver.Modern, driver.Legacy} {
+		client := connect(t, protocol, nil)
+		for _, path := range []string{"plain", " edge ", "nul\x00", "é", "=?base64?eA==?="} {
+			answer := call(client, path)
+			if client.Protocol != protocol || !strings.Contains(answer.Text, "<"+path+">") {
+				t.Errorf("%s, %q: %+v", protocol, path, answer)
+			}
+		}
+	}
+}
+
+func TestWhatTheTransportTurnsAwayIsUnanswered(t *testing.T) {
+	flood := func(kind, start string) http.HandlerFunc {
+		return func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", kind)
+			_, _ = io.WriteString(w, start+strings.Repeat("x", maxMessage+1))
+		}
+	}
+	for _, c := range []struct {
+		cause   string
+		handler http.HandlerFunc
+	}{
+		{"status 413", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }},
+		{"status 307", http.RedirectHandler("http://host.invalid/mcp", http.StatusTemporaryRedirect).ServeHTTP},
+		{"more than 32 MiB", flood("application/json", "")},
+		{"more than 32 MiB", flood("text/event-stream", "data: ")},
+	} {
+		answer := call(connect(t, driver.Modern, c.handler), "x")
+		if answer.Status != record.StatusUnanswered || !strings.Contains(answer.Text, c.cause) {
+			t.Errorf("want %s: %+v", c.cause, answer)
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Dial connects to a port on the sandbox's own loopback. It can reach nothing else.
+func (s *Sandbox) Dial(ctx context.Context, port int) (conn net.Conn, err error) {
+	if s.network == nil {
+		return nil, errors.New("the sandbox has no network of its own")
+	}
+	err = onOwnThread(func() error {
+		// A socket stays in the namespace of the thread that made it.
+		err := unix.Setns(int(s.network.Fd()), unix.CLONE_NEWNET)
+		if err != nil {
+			return fmt.Errorf("enter the sandbox's network: %w", err)
+		}
+		var dialer net.Dialer
+		for _, host := range []string{"::1", "127.0.0.1"} {
+			conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+			if err == nil {
+				break
+			}
+		}
+		return err
+	})
+	return conn, err
+}
+
+// Ports returns the TCP ports that the sandbox's processes listen on, in order.
+func (s *Sandbox) Ports() []int {
+	const addressColumn, stateColumn, inodeColumn = 1, 3, 9
+	const listening = "0A"
+	var held []string
+	if s.network == nil {
+		held = s.descriptors()
+	}
+	var ports []int
+	for _, name := range []string{"tcp", "tcp6"} {
+		table, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", s.Init(), name)) // It may have ended, or lack IPv6.
+		for line := range strings.Lines(string(table)) {
+			columns := strings.Fields(line)
+			if len(columns) <= inodeColumn || columns[stateColumn] != listening {
+				continue
+			}
+			// On the host's network the table has the host's sockets too.
+			isOurs := s.network != nil || slices.Contains(held, "socket:["+columns[inodeColumn]+"]")
+			_, digits, _ := strings.Cut(columns[addressColumn], ":")
+			port, err := strconv.ParseUint(digits, 16, 16)
+			if isOurs && err == nil {
+				ports = append(ports, int(port))
+			}
+		}
+	}
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}
+
+// descriptors returns what the sandbox's processes hold open.
+func (s *Sandbox) descriptors() (targets []string) {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/root/proc/[0-9]*/fd/*", s.Init())) // The pattern is valid.
+	for _, link := range links {
+		target, _ := os.Readlink(link) // It may have been closed since.
+		targets = append(targets, target)
+	}
+	return targets
+}
