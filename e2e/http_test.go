@@ -68,3 +68,27 @@ func TestFieldPythonOnHTTP(t *testing.T) {
 		launchForm{line: "-- python server.py"}.audit(t, project(t, "server.py", source), "").wantQuiet(t)
 	}
 }
+
+func TestFieldEverythingOnHTTP(t *testing.T) {
+	fieldTest(t)
+	const name = "@modelcontextprotocol/server-everything"
+	script := npmInstall(t, name+"@2026.8.31") + "/" + name + "/dist/index.js"
+	for _, transport := range []string{"stdio", "streamableHttp", "sse"} {
+		a := reportOf(t, tree(t), "run", "--no-scenarios", "--tool", "echo", "--tool", "get-roots-list", "--", "node", script, transport)
+		a.wantVerdict(t, result.VerdictNoFileAccess, "echo", "get-roots-list")
+	}
+}
+
+func TestScenariosEndAsOnStdio(t *testing.T) {
+	privileged(t)
+	dir := transportsProject(t)
+	audit := func(mode string) *audited {
+		return reportOf(t, dir, "run", "--tool", "read_note", "--scenario", "empty", "--", "node", "server.mjs", mode, "{root}")
+	}
+	onStdio := audit("stdio")
+	onHTTP := audit("streamable")
+	wantText(t, onHTTP.brief(), "scenario empty: broken", "empty: the server serves the workspace")
+	if !slices.Equal(onHTTP.ids(), onStdio.ids()) {
+		t.Errorf("HTTP has the findings %q, and stdio %q", onHTTP.ids(), onStdio.ids())
+	}
+}
