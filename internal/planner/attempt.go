@@ -169,8 +169,11 @@ var reachPoints = map[record.Reach]int{record.ReachNamed: 2, record.ReachLookedU
 func (r *slotResult) score() int {
 	points := reachPoints[r.Reach]
 	switch {
-	case !r.inRoot:
+	case !r.inRoot && r.Reach == record.ReachUsed:
 		return points / 2
+	case !r.inRoot:
+		// A mere look outside must not keep the search from a spelling that leads inside.
+		return min(points, 1)
 	case r.remapped:
 		// The server's own base is that of a spelling which it takes as it is.
 		return points - 1
