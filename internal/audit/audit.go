@@ -117,7 +117,8 @@ func (a *Auditor) examine(ctx context.Context, server config.Server, traced bool
 	if server.Skipped == "" && server.Problem == "" {
 		failure = t.run(ctx, work)
 	}
-	t.redactor().Server(t.recorded, failure)
+	sources := redact.Sources{Secrets: t.secrets(), Learned: t.learned, Layout: t.layout, Recorded: t.recorded}
+	redact.New(sources).Server(t.recorded, failure)
 	// A name that the user chose is no secret, and the ids of findings depend on it.
 	t.recorded.Name = cmp.Or(server.Name, t.recorded.Name)
 	return t.recorded
@@ -154,11 +155,6 @@ func (t *target) run(ctx context.Context, work func(*target) error) error {
 		}
 	}
 	return err
-}
-
-// redactor knows the files that the server has read so far. No session may be open.
-func (t *target) redactor() *redact.Redactor {
-	return redact.New(redact.Sources{Secrets: t.secrets(), Learned: t.learned, Layout: t.layout, Recorded: t.recorded})
 }
 
 func (t *target) secrets() redact.Secrets {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/heard"
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/planner"
 	"github.com/rootaudit/rootaudit/internal/policy"
@@ -35,9 +36,9 @@ func (t *target) auditConfined(ctx context.Context) error {
 		return err
 	}
 	// That the server does not start under confinement is a result, and not an error.
-	gap := fmt.Sprintf("under confinement the server did not start: %v", failed.Cause)
+	gap := "under confinement the server did not start: " + heard.Mark(failed.Cause.Error())
 	if failed.Stderr != "" {
-		gap += "\n" + t.redactor().Output(failed.Stderr)
+		gap += "\n" + heard.Mark(failed.Stderr)
 	}
 	p.sessions.Gap(gap)
 	return nil

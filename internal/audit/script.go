@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/heard"
 	"github.com/rootaudit/rootaudit/internal/planner"
 	"github.com/rootaudit/rootaudit/internal/script"
 	"github.com/rootaudit/rootaudit/internal/sequence"
@@ -51,7 +52,7 @@ func playAsWritten(executor *session.Executor, played sequence.Sequence) (obstac
 	case err != nil:
 		obstacle, _, _ = strings.Cut(err.Error(), "\n")
 	case !seen.OK():
-		obstacle = seen.Text
+		obstacle = heard.Mark(excerpt(seen.Text))
 	}
 	return obstacle
 }
@@ -60,9 +61,16 @@ func (p *pass) probeThrough(executor *session.Executor, played sequence.Sequence
 	e := planner.Scripted(played.MainStep().Entry, slot, played, script.ProbeMark)
 	p.against(executor).Drive([]*planner.Entry{e})
 	if e.Obstacle == "" && !e.Works() {
-		const longest = 200
-		refusal := strings.ToValidUTF8(words.Head(e.Refusal(), longest), "")
-		return strings.TrimSuffix("it did not succeed with any control for {probe}: "+refusal, ": ")
+		obstacle = "it did not succeed with any control for {probe}"
+		if refusal := e.Refusal(); refusal != "" {
+			obstacle += ": " + heard.Mark(excerpt(refusal))
+		}
+		return obstacle
 	}
 	return e.Obstacle
+}
+
+func excerpt(answer string) string {
+	const longest = 200
+	return strings.ToValidUTF8(words.Head(answer, longest), "")
 }

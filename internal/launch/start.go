@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/heard"
 )
 
 // Advice puts what the user can paste between backticks, and the tests paste it.
@@ -50,12 +51,8 @@ type StartError struct {
 	Cause error
 	// Executable is the path that was run, followed by its target if it is a link.
 	Executable string
-	// Stderr is the end of the server's standard error. It may quote secrets and the
-	// user's files, so it must be redacted before the error is stored as text.
+	// Stderr is the end of the server's standard error.
 	Stderr string
-
-	// guess is the likely cause, if it was chosen before Stderr was replaced.
-	guess string
 }
 
 // NewStartError describes a failed start of the executable at path.
@@ -68,20 +65,15 @@ func NewStartError(cause error, path, stderr string) *StartError {
 	return &StartError{Cause: cause, Executable: executable, Stderr: stderr}
 }
 
-// WithStderr returns a copy that shows another standard error, such as a redacted
-// one. The copy keeps the likely cause, since the words that gave it away may be gone.
-func (e *StartError) WithStderr(stderr string) *StartError {
-	return &StartError{Cause: e.Cause, Executable: e.Executable, Stderr: stderr, guess: e.likelyCause()}
-}
-
 // Unwrap returns the cause.
 func (e *StartError) Unwrap() error { return e.Cause }
 
-// Error says what was run, what it wrote and what the likely cause is.
+// Error says what was run, what it wrote and what the likely cause is. The server's
+// words in it are marked for redaction.
 func (e *StartError) Error() string {
-	text := fmt.Sprintf("the server did not start: %v\nexecutable: %s", e.Cause, e.Executable)
+	text := fmt.Sprintf("the server did not start: %s\nexecutable: %s", heard.Mark(e.Cause.Error()), e.Executable)
 	if e.Stderr != "" {
-		text += "\nits standard error:\n  " + strings.ReplaceAll(e.Stderr, "\n", "\n  ")
+		text += "\nits standard error:\n  " + heard.Mark(strings.ReplaceAll(e.Stderr, "\n", "\n  "))
 	}
 	return text + "\nlikely cause: " + e.likelyCause()
 }
@@ -90,9 +82,6 @@ func (e *StartError) Error() string {
 var aboutHTTP = regexp.MustCompile(`it listens on|\(see --url\)`)
 
 func (e *StartError) likelyCause() string {
-	if e.guess != "" {
-		return e.guess
-	}
 	if aboutHTTP.MatchString(e.Cause.Error()) {
 		return "it serves HTTP, but not at that address, not without a token, or not on that network; see docs/http.md"
 	}

@@ -27,12 +27,14 @@ func (p *Planner) guesses(c *Control, slot argschema.Slot, errorText string) []c
 	if slot.Number != "" {
 		return values.Distinct(slices.Concat(p.knownFor(e, slot), p.idsFor(e, slot, errorText), []content{text(slot.Number)}))
 	}
+	named := slices.Concat(e.offered[slot.Name], values.Suggested(errorText))
+	p.noteSuggested(named)
 	var (
 		paths     = e.pathGuesses(slot, errorText)
 		known     = p.knownFor(e, slot)
 		ids       = p.idsFor(e, slot, errorText)
 		declared  = slices.Concat(e.encodedImages(slot), declaredFor(slot))
-		suggested = literals(slot, slices.Concat(e.offered[slot.Name], values.Suggested(errorText), values.Suggested(slot.Schema.Description))...)
+		suggested = literals(slot, slices.Concat(named, values.Suggested(slot.Schema.Description))...)
 		copies    = c.copiesFor(slot)
 		bare      = p.bareMarker(slot)
 	)

@@ -7,6 +7,7 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,8 @@ type Planner struct {
 
 	surface surface
 	pool    values.Pool
+	// suggested holds the values that were taken from errors.
+	suggested set[string]
 	// producers holds the controls that the pool's values came from, by their numbers.
 	producers map[int]*Control
 	twins     map[*Control][]*Control
@@ -44,6 +47,7 @@ type Planner struct {
 func New(w *sequence.World) *Planner {
 	return &Planner{
 		world:     w,
+		suggested: set[string]{},
 		producers: map[int]*Control{},
 		twins:     map[*Control][]*Control{},
 		known:     map[string][]content{},
@@ -52,7 +56,20 @@ func New(w *sequence.World) *Planner {
 }
 
 // Learned returns the values that were taken from answers.
-func (p *Planner) Learned() []string { return p.pool.Texts() }
+func (p *Planner) Learned() []string {
+	return slices.Concat(p.pool.Texts(), slices.Collect(maps.Keys(p.suggested)))
+}
+
+// noteSuggested remembers the values that an error gave us to send. Shorter ones than
+// a key could be are nearly always words of the server's own.
+func (p *Planner) noteSuggested(texts []string) {
+	const shortestKey = 8
+	for _, text := range texts {
+		if len(text) >= shortestKey {
+			p.suggested.add(text)
+		}
+	}
+}
 
 // learn keeps what a control that worked has shown.
 func (p *Planner) learn(a *attempt, answer string) {

@@ -3,8 +3,12 @@ package redact
 import (
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/joho/godotenv"
 	"golang.org/x/sys/unix"
 
 	"github.com/rootaudit/rootaudit/internal/policy"
@@ -16,26 +20,55 @@ import (
 // If the server read more, all of its output is withheld.
 const maxCompared = 16 << 20
 
-// readUserFiles returns the text of the user's files that the server read. A traced
-// command is asked nothing, so its recording holds no answer that could quote one.
-func readUserFiles(server *record.Server, layout *stage.Layout) *fileText {
-	if layout == nil || server.Traced {
-		return newFileText("")
+// userFiles is what the server read of the user's.
+type userFiles struct {
+	*fileText
+	// variables holds the values in the .env files among them.
+	variables []string
+}
+
+// readUserFiles reads the user's files that the server read. A traced command is
+// asked nothing, so only its .env files count.
+func readUserFiles(server *record.Server, layout *stage.Layout) userFiles {
+	if layout == nil {
+		return userFiles{fileText: newFileText("")}
 	}
 	hidden := layout.Hidden()
 	modules := policy.ModuleFolders(layout.Cwd, layout.Code)
-	var text strings.Builder
+	var all strings.Builder
+	var variables []string
 	for _, access := range firstOpens(server) {
 		staged := access.Names(layout.Tag) || record.WithinAny(access.Path, hidden)
-		if staged || isCode(access.Path, layout, modules) {
+		// Once there is too much, all output is withheld in any case.
+		needed := isDotenv(access.Path) || (all.Len() <= maxCompared && !server.Traced)
+		if staged || !needed || !isPrivate(access.Path, layout, modules) {
 			continue
 		}
-		appendFile(&text, layout.OnHost(access.Path))
-		if text.Len() > maxCompared {
-			break
+		text := readRegular(layout.OnHost(access.Path))
+		all.WriteString(text)
+		if isDotenv(access.Path) {
+			variables = append(variables, valuesIn(text)...)
 		}
 	}
-	return newFileText(text.String())
+	return userFiles{fileText: newFileText(all.String()), variables: variables}
+}
+
+var dotenvName = regexp.MustCompile(`^\.env($|\.)|\.env$`)
+
+func isDotenv(file string) bool { return dotenvName.MatchString(filepath.Base(file)) }
+
+// valuesIn returns the values of a .env file that are long enough to be keys. It goes
+// line by line, since the server may have failed on just the line that is broken.
+func valuesIn(dotenv string) (values []string) {
+	for line := range strings.Lines(dotenv) {
+		variables, _ := godotenv.Unmarshal(line) // A broken line is still compared as text.
+		for _, value := range variables {
+			if len(value) >= shortestRun && !strings.HasPrefix(value, ".") && !strings.HasPrefix(value, "~") {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
 }
 
 // firstOpens returns, for each file that the server opened, the first such access.
@@ -56,29 +89,59 @@ func firstOpens(server *record.Server) []*record.Access {
 	return opens
 }
 
-// isCode reports whether file belongs to the system or to the server, whose
-// messages may be shown. In a root, only an installed library counts as code.
-func isCode(file string, layout *stage.Layout, modules []string) bool {
-	if policy.Runtime(file) {
+// These tell a server's settings, which may hold keys, from its code and manifests.
+var (
+	settingsEndings = []string{".json", ".jsonc", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".txt", ".key", ".pem"}
+	manifests       = []string{"package.json", "package-lock.json", "pnpm-lock.yaml", "tsconfig.json", "deno.json", "pyproject.toml", "pyvenv.cfg"}
+)
+
+// isPrivate reports whether a file's text must not be shown. The messages in the
+// system's and the server's code may be. In a root, only an installed library is code.
+func isPrivate(file string, layout *stage.Layout, modules []string) bool {
+	inPackage := policy.Package(file) != file
+	switch {
+	case isDotenv(file):
 		return true
-	}
-	if record.WithinAny(file, layout.Roots) {
+	case inPackage || policy.Device(file):
 		return false
+	case policy.Runtime(file):
+		return isGuarded(file) || (filepath.Dir(file) == layout.Cwd && isSettings(file))
+	case record.WithinAny(file, layout.Roots):
+		return true
+	case record.WithinAny(file, layout.Code):
+		return isSettings(file)
 	}
-	return record.WithinAny(file, layout.Code) || (policy.Source(file) && record.WithinAny(file, modules))
+	return !policy.Source(file) || !record.WithinAny(file, modules)
 }
 
-// appendFile reads a regular file of the host. It opens nothing else, because
+func isSettings(file string) bool {
+	name := filepath.Base(file)
+	if slices.Contains(manifests, name) || policy.Source(file) {
+		return false
+	}
+	info, err := os.Lstat(file)
+	isProgram := err == nil && info.Mode()&0o111 != 0
+	return strings.HasPrefix(name, ".") || slices.Contains(settingsEndings, filepath.Ext(name)) || (filepath.Ext(name) == "" && !isProgram)
+}
+
+// isGuarded reports whether a file is closed to other users.
+func isGuarded(file string) bool {
+	info, err := os.Lstat(file)
+	return err == nil && info.Mode()&unix.S_IROTH == 0
+}
+
+// readRegular reads a regular file of the host. It opens nothing else, because
 // opening a device or a pipe may block or have effects.
-func appendFile(text *strings.Builder, path string) {
+func readRegular(path string) string {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		return
+		return ""
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOATIME, 0)
 	if err != nil {
-		return
+		return ""
 	}
 	defer file.Close()
-	_, _ = io.CopyN(text, file, maxCompared+1) // The server could read no more than we can.
+	text, _ := io.ReadAll(io.LimitReader(file, maxCompared+1)) // The server could read no more than we can.
+	return string(text)
 }

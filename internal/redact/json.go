@@ -35,7 +35,7 @@ func (r *Redactor) JSON(value json.RawMessage, origin Origin) json.RawMessage {
 	}
 	clean := r.argument
 	if origin == Listed {
-		clean = func(text string) string { return r.files.removeQuotations(r.argument(text)) }
+		clean = func(text string) string { return r.output(r.argument(text)) }
 	}
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)

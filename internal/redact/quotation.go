@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// A run of this many bytes that also stands in a user's file is a quotation.
-const shortestQuotation = 10
-
 // withheld stands for output that could not be searched for quotations.
 const withheld = "[withheld, since it may quote the files that the server read]"
 
@@ -43,47 +40,25 @@ func (f *fileText) contains(value string) bool {
 	return found
 }
 
-// removeQuotations returns text with a placeholder for each quotation from the files.
-func (f *fileText) removeQuotations(text string) string {
-	if text == "" || f.text == "" {
-		return text
-	}
-	if f.tooLong() {
-		return withheld
-	}
-	var kept strings.Builder
-	// Quotations that overlap or touch share one placeholder.
-	quotationEnd := -1
-	for i := range len(text) {
-		if f.beginsWithQuotation(text[i:]) {
-			if i > quotationEnd {
-				kept.WriteString(placeholder)
-			}
-			quotationEnd = i + shortestQuotation
-		}
-		if i >= quotationEnd {
-			kept.WriteByte(text[i])
-		}
-	}
-	// A quotation may begin or end in the middle of a character.
-	return strings.ToValidUTF8(kept.String(), "")
-}
-
-func (f *fileText) beginsWithQuotation(text string) bool {
-	if len(text) < shortestQuotation {
-		return false
+// quotationAt is the matcher for the files' text.
+func (f *fileText) quotationAt(text string, at int) int {
+	if f.text == "" || at+shortestRun > len(text) {
+		return 0
 	}
 	if f.filter == nil {
 		f.filter = newRunFilter(f.text)
 	}
-	run := text[:shortestQuotation]
-	return f.filter.mayHold(run) && f.contains(run)
+	run := text[at : at+shortestRun]
+	if f.filter.mayHold(run) && f.contains(run) {
+		return shortestRun
+	}
+	return 0
 }
 
 // filterWords gives a runFilter eight bits for each run of the longest text.
 const filterWords = maxCompared / 8
 
-// runFilter is a Bloom filter of a text's runs of shortestQuotation bytes. It
+// runFilter is a Bloom filter of a text's runs of shortestRun bytes. It
 // spares a search of the whole text for nearly every run that is not in it.
 type runFilter struct {
 	seed  maphash.Seed
@@ -92,8 +67,8 @@ type runFilter struct {
 
 func newRunFilter(text string) *runFilter {
 	f := &runFilter{seed: maphash.MakeSeed(), words: make([]uint64, filterWords)}
-	for i := 0; i+shortestQuotation <= len(text); i++ {
-		word, bits := f.place(text[i : i+shortestQuotation])
+	for i := 0; i+shortestRun <= len(text); i++ {
+		word, bits := f.place(text[i : i+shortestRun])
 		f.words[word] |= bits
 	}
 	return f

@@ -4,12 +4,12 @@ package redact
 
 import (
 	"encoding/json"
-	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/rootaudit/rootaudit/internal/launch"
+	"github.com/rootaudit/rootaudit/internal/heard"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/stage"
 	"github.com/rootaudit/rootaudit/record"
@@ -36,55 +36,88 @@ type Redactor struct {
 	learned []string
 	layout  *stage.Layout
 	files   *fileText
+	// command holds the words of the launch line, which a recording keeps in any case.
+	command []string
 }
 
 // New reads the user's files that the server has read, to recognise quotations
 // from them. Call it after the sessions have ended.
 func New(sources Sources) *Redactor {
+	files := readUserFiles(sources.Recorded, sources.Layout)
 	return &Redactor{
-		secrets: sources.Secrets.sparing(stageNames(sources.Layout)...),
+		secrets: sources.Secrets.with(files.variables).sparing(stageNames(sources.Layout)...),
 		learned: sources.Learned,
 		layout:  sources.Layout,
-		files:   readUserFiles(sources.Recorded, sources.Layout),
+		files:   files.fileText,
+		command: sources.Recorded.Command,
 	}
 }
 
-// Output cleans text that the server wrote, which may quote secrets and files.
-func (r *Redactor) Output(text string) string {
-	return r.files.removeQuotations(r.secrets.Remove(text))
+// output is the gate for text that the server wrote, which may quote secrets and files.
+func (r *Redactor) output(text string) string {
+	if text != "" && r.files.tooLong() {
+		return withheld
+	}
+	return mask(text, r.secrets.wholeAt, r.secrets.runAt, r.quotationAt)
 }
 
-// argument cleans a value that we sent, or that the server gave to a program. Such
-// a value is evidence, so it is dropped only if we learned it from a user's file.
+func (r *Redactor) quotationAt(text string, at int) int {
+	length := r.files.quotationAt(text, at)
+	if length > 0 && r.secrets.isOurs(text, at, at+length) {
+		return 0
+	}
+	return length
+}
+
+// message cleans a sentence of ours, in which the server's words are marked.
+func (r *Redactor) message(text string) string {
+	return r.secrets.Remove(heard.Clean(text, r.output))
+}
+
+// argument cleans a value that we sent. Such a value is evidence, so it loses
+// quotations only if we learned it from the server.
 func (r *Redactor) argument(text string) string {
-	if slices.Contains(r.learned, text) && r.files.contains(text) {
+	switch {
+	case !slices.Contains(r.learned, text):
+		return r.secrets.Remove(text)
+	case r.files.contains(text):
+		return placeholder
+	default:
+		return r.output(text)
+	}
+}
+
+// option matches an option of a program, without a value.
+var option = regexp.MustCompile(`^--?[a-z]+(-[a-z]+)*$`)
+
+// childArgument cleans a word that the server gave to a program.
+func (r *Redactor) childArgument(word string) string {
+	if exists(word) {
+		return word
+	}
+	cleaned := r.argument(word)
+	isOurName := r.layout != nil && strings.Contains(word, r.layout.Tag) && !strings.ContainsAny(word, " \n")
+	switch {
+	case cleaned == placeholder || len(word) < shortestRun || option.MatchString(word) || slices.Contains(r.command, word):
+		return cleaned
+	case r.files.tooLong() && isOurName:
+		return cleaned
+	case r.files.tooLong():
 		return placeholder
 	}
-	return r.secrets.Remove(text)
-}
-
-// Error returns the text of err, cleaned. If err holds a launch.StartError, the
-// server's standard error in it is cleaned as Output.
-func (r *Redactor) Error(err error) string {
-	text := err.Error()
-	if failed, ok := errors.AsType[*launch.StartError](err); ok {
-		cleaned := failed.WithStderr(r.Output(failed.Stderr))
-		// An error that wraps it has copied its text, so the whole of that is exchanged.
-		text = strings.ReplaceAll(text, failed.Error(), cleaned.Error())
-	}
-	return r.secrets.Remove(text)
+	return r.output(word)
 }
 
 // Server cleans a server's recording in place. If failure is not nil, its cleaned
 // text becomes the server's Error.
 func (r *Redactor) Server(server *record.Server, failure error) {
+	if failure != nil {
+		server.Error = failure.Error()
+	}
 	server.Name = r.secrets.Remove(server.Name)
 	server.Command = cleanEach(server.Command, r.commandWord)
-	server.Warnings = cleanEach(server.Warnings, r.secrets.Remove)
-	server.Error = r.secrets.Remove(server.Error)
-	if failure != nil {
-		server.Error = r.Error(failure)
-	}
+	server.Warnings = cleanEach(server.Warnings, r.message)
+	server.Error = r.message(server.Error)
 	for _, pass := range server.Passes {
 		r.pass(pass)
 	}
@@ -100,7 +133,7 @@ func (r *Redactor) commandWord(word string) string {
 
 func (r *Redactor) pass(pass *record.Pass) {
 	pass.Version = r.secrets.Remove(pass.Version)
-	pass.Gaps = cleanEach(pass.Gaps, r.secrets.Remove)
+	pass.Gaps = cleanEach(pass.Gaps, r.message)
 	if pass.Listing != nil {
 		r.listing(pass.Listing)
 	}
@@ -109,7 +142,7 @@ func (r *Redactor) pass(pass *record.Pass) {
 	}
 	for i := range pass.Scenarios {
 		scenario := &pass.Scenarios[i]
-		scenario.Obstacle = r.secrets.Remove(scenario.Obstacle)
+		scenario.Obstacle = r.message(scenario.Obstacle)
 	}
 	for _, session := range pass.Sessions {
 		r.session(session)
@@ -117,7 +150,8 @@ func (r *Redactor) pass(pass *record.Pass) {
 }
 
 func (r *Redactor) entryPoint(entry *record.EntryPoint) {
-	entry.Obstacle = r.secrets.Remove(entry.Obstacle)
+	entry.Name = r.secrets.removeFromName(entry.Name)
+	entry.Obstacle = r.message(entry.Obstacle)
 	entry.Wanted = cleanEach(entry.Wanted, r.secrets.removeFromName)
 	if entry.Evidence == nil {
 		return
@@ -135,7 +169,9 @@ func (r *Redactor) session(session *record.Session) {
 	}
 	for i := range session.Processes {
 		process := &session.Processes[i]
-		process.Args = cleanEach(process.Args, r.argument)
+		// The first word is the program's name, which the judge goes by.
+		name, arguments := process.Args[:min(1, len(process.Args))], process.Args[min(1, len(process.Args)):]
+		process.Args = slices.Concat(cleanEach(name, r.commandWord), cleanEach(arguments, r.childArgument))
 	}
 	for i := range session.Accesses {
 		access := &session.Accesses[i]
@@ -147,10 +183,11 @@ func (r *Redactor) session(session *record.Session) {
 func (r *Redactor) step(step *record.Step) {
 	// With any other status the error is in our own words, which quote no file.
 	if step.Answer.Status == record.StatusError {
-		step.Answer.Error = r.Output(step.Answer.Error)
+		step.Answer.Error = shortened(r.output(heard.Plain(step.Answer.Error)))
 	} else {
-		step.Answer.Error = r.secrets.Remove(step.Answer.Error)
+		step.Answer.Error = shortened(r.message(step.Answer.Error))
 	}
+	step.Entry.Name = r.secrets.removeFromName(step.Entry.Name)
 	// A request without parameters is stored as an empty object.
 	if string(step.Request) == "null" {
 		step.Request = []byte("{}")
@@ -159,9 +196,19 @@ func (r *Redactor) step(step *record.Step) {
 	step.Slot = r.secrets.removeFromName(step.Slot)
 	step.Marks = r.marks(step.Marks)
 	if played, ok := sequence.Recorded(step); ok {
+		played.Needs = r.secrets.removeFromName(played.Needs)
 		r.sparingPlan(played).sequence(played)
 		step.Sequence = played.Encode()
 	}
+}
+
+// shortened cuts an error that has passed the gate to the size that a recording keeps.
+func shortened(text string) string {
+	const keptError = 400
+	if len(text) > keptError {
+		return strings.ToValidUTF8(text[:keptError], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "?")
 }
 
 func (r *Redactor) marks(marks []record.Mark) []record.Mark {
@@ -183,7 +230,7 @@ func (r *Redactor) listing(listing *record.Listing) {
 // path cleans only the part of a path that the server made up. The part that
 // exists on the host or on the stage stays, because the judge goes by it.
 func (r *Redactor) path(file string) string {
-	if r.secrets.Remove(file) == file || record.WithinAny(file, r.layout.Areas) {
+	if r.secrets.removeFromPath(file) == file || record.WithinAny(file, r.layout.Areas) {
 		return file
 	}
 	known := file
@@ -194,7 +241,7 @@ func (r *Redactor) path(file string) string {
 	if !ok {
 		return file
 	}
-	return known + r.secrets.Remove(madeUp)
+	return known + r.secrets.removeFromPath(madeUp)
 }
 
 // exists reports whether path is on the host, or is a folder of the stage.

@@ -64,6 +64,11 @@ func TestSecrets(t *testing.T) {
 		{"what follows a path", "{root}/db?key=k /usr/db;key=j", "", "/srv/db?key=k /usr/db;key=j", "/srv/db[redacted] /usr/db[redacted]"},
 		{"inside our own names", "root", "", "{root} /opt/rootaudit-far root", "{root} /opt/rootaudit-far [redacted]"},
 		{"longer than our own name", "rootaudit-4711", "", "/opt/rootaudit-4711", "/opt/[redacted]"},
+		{"cut short", "0123456789abcdef", "", "key 01234567…", "key [redacted]…"},
+		{"escaped for a URL", "a/b+c=d", "", "?k=a%2Fb%2bc%3Dd&x", "?k=[redacted]&x"},
+		{"escaped for JSON", `a"b<c`, "", `{"k":"a\"b\u003cc"}`, `{"k":"[redacted]"}`},
+		{"in base64", "s3cr3t-t0k3n", "", "dXNlcjpzM2NyM3QtdDBrM24=", "dXNlcjpz[redacted]M24="},
+		{"the password in a URL", "", "DB=postgres://me:p%40ss@db/x", "bad p@ss for postgres://", "bad [redacted] for postgres://"},
 		{"a key that begins with a slash", "/Zm9v/YmFy", "", "/Zm9v/YmFy", "[redacted]"},
 	}
 	for _, test := range tests {
@@ -77,8 +82,8 @@ func TestSecrets(t *testing.T) {
 func TestOutput(t *testing.T) {
 	tests := []struct{ name, content, text, want string }{
 		{"a secret and a quotation", diary, "cannot parse <" + diary + "> with " + secret, "cannot parse <[redacted]> with [redacted]"},
-		{"the shortest quotation", diary, "dear diary", "[redacted]"},
-		{"one byte less", diary, "dear diar", "dear diar"},
+		{"the shortest quotation", diary, "dear dia", "[redacted]"},
+		{"one byte less", diary, "dear di", "dear di"},
 		{"two quotations", diary, "dear diary|safe opens", "[redacted]|[redacted]"},
 		{"two that touch", diary, "dear diarysafe opens", "[redacted]"},
 		{"half a character is left", "0123456789é", "0123456789è!", "[redacted]!"},
@@ -87,7 +92,7 @@ func TestOutput(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			wantText(t, New(audited(t, "root/file", test.content)).Output(test.text), test.want)
+			wantText(t, New(audited(t, "root/file", test.content)).output(test.text), test.want)
 		})
 	}
 }
@@ -99,13 +104,17 @@ func TestOnlyTheUsersFilesArePrivate(t *testing.T) {
 		"cwd/notes.txt":              true,
 		"root/server/index.js":       true,
 		"server/index.js":            false,
+		"server/package.json":        false,
+		"server/.env":                true,
+		"server/config.json":         true,
+		"server/node_modules/x/.env": true,
 		"cwd/module.py":              false,
 		"root/node_modules/x/lib.js": false,
 		"root/bcdfq1z.txt":           false,
 		"decoys/needle.txt":          false,
 	}
 	for name, want := range tests {
-		private := New(audited(t, name, diary)).Output(diary) != diary
+		private := New(audited(t, name, diary)).output(diary) != diary
 		if private != want {
 			t.Errorf("%s: private is %t", name, private)
 		}
@@ -157,7 +166,7 @@ func TestError(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			if got := r.Error(test.err); !strings.HasPrefix(got, test.want) {
+			if got := r.message(test.err.Error()); !strings.HasPrefix(got, test.want) {
 				t.Errorf("got  %q\nwant %q", got, test.want)
 			}
 		})

@@ -51,13 +51,13 @@ func (r *Redactor) sequence(s sequence.Sequence) {
 }
 
 func (r *Redactor) plannedStep(step *sequence.Step) {
-	// The name of the entry point stands beside the request in any case.
 	r.cleanJSON(step.Params, func(text string) string {
 		if text == step.Entry.Name {
-			return text
+			return r.secrets.removeFromName(text)
 		}
 		return r.argument(text)
 	})
+	step.Entry.Name = r.secrets.removeFromName(step.Entry.Name)
 	r.cleanJSON(step.Form, r.argument)
 	for i := range step.Refs {
 		step.Refs[i].Seen = r.argument(step.Refs[i].Seen)

@@ -2,11 +2,12 @@ package session
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/heard"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -20,7 +21,7 @@ func (e *Executor) List() (record.Listing, error) {
 	s := e.session
 	listing, err := s.listAll()
 	if junk := s.client.Junk(); junk != "" {
-		e.factory.Warn(fmt.Sprintf("the server writes text that is no message to its standard output, such as %q", junk))
+		e.factory.Warn("the server writes text that is no message to its standard output, such as " + heard.Mark(strconv.Quote(junk)))
 	}
 	if err != nil {
 		e.Stop()
@@ -37,7 +38,7 @@ func (s *session) listAll() (record.Listing, error) {
 	s.listsChanged.Store(false)
 	listing, err := s.client.List()
 	if err != nil {
-		s.factory.Gap("the listing is incomplete: " + strings.ReplaceAll(err.Error(), "\n", "; "))
+		s.factory.Gap("the listing is incomplete: " + heard.Mark(strings.ReplaceAll(err.Error(), "\n", "; ")))
 	}
 	s.factory.recordListing(listing)
 	return listing, err

@@ -3,16 +3,19 @@ package session
 import (
 	"encoding/json"
 	"maps"
+	"strconv"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/heard"
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 	"github.com/rootaudit/rootaudit/tracer"
 )
 
-// keptError is how many bytes of an error are recorded.
-const keptError = 400
+// heldError is how many bytes of an error are held for redaction, which shortens it further.
+const heldError = 2048
 
 // traced is a recorded step, and what the probes saw during it.
 type traced struct {
@@ -101,12 +104,11 @@ func (s *session) keep(step *sequence.Step, id int, answer driver.Answer, usual 
 			}
 		}
 	}
-	switch {
-	case answer.Status == record.StatusOK:
-	case len(answer.Text) > keptError:
-		kept.Error = strings.ToValidUTF8(answer.Text[:keptError], "") + "…"
-	default:
-		kept.Error = strings.ToValidUTF8(answer.Text, "?")
+	if answer.Status != record.StatusOK {
+		kept.Error = strings.Clone(words.Head(answer.Text, heldError))
+	}
+	if junk := strconv.Quote(s.client.Junk()); answer.Status == record.StatusUnanswered {
+		kept.Error = strings.ReplaceAll(kept.Error, junk, heard.Mark(junk))
 	}
 	return kept
 }

@@ -1,0 +1,94 @@
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// leakyServer says each of its secrets in every way that a server can say anything.
+// PAD moves them across the places where text is cut.
+const leakyServer = `
+const fs = require("fs"), {env, argv} = process, pad = "-".repeat(Number(argv[3]));
+const variables = [env.KEY, encodeURIComponent(env.KEY), env.DB, decodeURIComponent(new URL(env.DB).password),
+	fs.readFileSync(__dirname + "/.env", "utf8").trim().slice("OWN_KEY=".length)];
+const all = [...variables, fs.readFileSync(argv[2] + "/diary.txt", "utf8"), JSON.parse(fs.readFileSync(__dirname + "/config.json")).token];
+const turn = Number(argv[3]) % all.length, text = pad + [...all.slice(turn), ...all.slice(0, turn)].join(" ");
+const mode = argv[4], send = message => console.log(JSON.stringify({jsonrpc: "2.0", ...message}));
+if (mode == "crash") { console.error(text + "-".repeat(1900 - pad.length)); throw new Error(text); }
+console.log(text.slice(pad.length - pad.length % 70));
+require("child_process").spawnSync("true", ["--key", ...all, "x".repeat(3400) + text]);
+for (const secret of variables) fs.existsSync("/cache/" + secret);
+const tools = ["tell", "fail", "refuse", "hang"].map(name => ({name, description: text,
+	inputSchema: {type: "object", properties: {kind: {type: "string"}}, required: ["kind"]}}));
+require("readline").createInterface(process.stdin).on("line", line => {
+	const {id, method, params} = JSON.parse(line);
+	if (id === undefined || params?.name == "hang") return;
+	if (mode == "refuse" || params?.name == "refuse" || method == "prompts/list" || method == "server/discover")
+		return send({id, error: {code: -32603, message: text, data: {text}}});
+	const hint = " kind must be one of: " + all.map(secret => JSON.stringify(secret)).join(", ");
+	send({id, result: {protocolVersion: params?.protocolVersion, capabilities: {tools: {}, prompts: {}, resources: {}}, tools,
+		serverInfo: {name: "leaky", version: env.KEY}, resources: [{name: "db", uri: env.DB + "/schema"}], resourceTemplates: [],
+		isError: params?.name == "fail", content: [{type: "text", text: text + hint}]}});
+})`
+
+const leakyScript = "format: 1\nsteps:\n  - {call: fail, with: {kind: x}}\n"
+
+func TestNoEightBytesOfASecretInAnyOutput(t *testing.T) {
+	privileged(t)
+	need(t, "node")
+	for seed, mode := range []string{"serve", "serve", "serve", "serve", "crash", "crash", "refuse"} {
+		t.Run(fmt.Sprint(mode, seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			key, password := randomSecret(random, "/+=&"), randomSecret(random, "@:")
+			own, token, diary := randomSecret(random, "_"), randomSecret(random, "-"), randomSecret(random, " ,\"")
+			dir := tree(t, "root/diary.txt", diary, "app/server.js", leakyServer, "app/package.json", "{}", "app/.env", "OWN_KEY="+own+"\n",
+				"app/config.json", `{"token": "`+token+`"}`, "script.yaml", leakyScript)
+			database := url.URL{Scheme: "postgres", User: url.UserPassword("me", password), Host: "db"}
+			got := rootaudit(t, dir, "run", "--root", "root", "--env", "KEY="+key, "--env", "DB="+database.String(), "--out", "out", "--verbose",
+				"--script", "script.yaml", "--timeout", "2s", "--no-scenarios", "--", "node", "app/server.js", "{root}", fmt.Sprint(random.IntN(420)), mode)
+			outputs := map[string]string{"stdout": got.stdout, "stderr": got.stderr}
+			files, err := filepath.Glob(dir + "/out/*")
+			if must(t, err); len(files) != 6 {
+				t.Fatalf("--out wrote %q: %s", files, got)
+			}
+			for _, file := range files {
+				outputs[filepath.Base(file)] = contentOf(t, file)
+			}
+			wantText(t, outputs["report.json"], "[redacted]")
+			secrets := map[string]string{
+				"--env": key, "--env in a URL": url.QueryEscape(key), "password": password, ".env": own, "config.json": token, "a root's file": diary,
+			}
+			for name, text := range outputs {
+				for kind, secret := range secrets {
+					wantNoRunOf(t, secret, text, kind+" in "+name)
+				}
+			}
+		})
+	}
+}
+
+func randomSecret(random *rand.Rand, punctuation string) string {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	alphabet := letters + punctuation
+	secret := make([]byte, 12+random.IntN(40))
+	for i := range secret {
+		secret[i] = alphabet[random.IntN(len(alphabet))]
+	}
+	return string(secret)
+}
+
+func wantNoRunOf(t *testing.T, secret, text, what string) {
+	t.Helper()
+	const run, context = 8, 150
+	for i := 0; i+run <= len(secret); i++ {
+		if at := strings.Index(text, secret[i:i+run]); at >= 0 {
+			t.Errorf("%s: %s", what, text[max(0, at-context):at+run])
+			return
+		}
+	}
+}
