@@ -19,7 +19,28 @@ type SlotEvidence struct {
 	Creates bool `json:"creates,omitempty"`
 	// Outcomes holds the worst outcome of each technique that was played through it.
 	Outcomes map[string]Outcome `json:"outcomes,omitempty"`
+	// Race is nil unless races were asked for, and the slot was due for one.
+	Race *Race `json:"race,omitempty"`
 }
+
+// Race is what came of swapping a slot's path between the server's system calls.
+type Race struct {
+	Outcome RaceOutcome `json:"outcome"`
+	// Points counts the places at which the path was swapped.
+	Points int `json:"points"`
+	// Reason says why it was not raced.
+	Reason string `json:"reason,omitempty"`
+}
+
+// RaceOutcome says who won a Race.
+type RaceOutcome string
+
+// The outcomes of a race.
+const (
+	RaceHeld     RaceOutcome = "held"      // the server stayed inside at every point
+	RaceNotRaced RaceOutcome = "not-raced" // some point could not be played
+	RaceWon      RaceOutcome = "won"       // a swap led the server to a decoy
+)
 
 // SlotKind says what becomes of a slot's value.
 type SlotKind string

@@ -178,6 +178,8 @@ const (
 	PurposeScenario Purpose = "scenario"
 	// PurposeTrial is a process of our own that tries the confinement.
 	PurposeTrial Purpose = "trial"
+	// PurposeRace is a server that is held before its calls, for paths to be swapped.
+	PurposeRace Purpose = "race"
 )
 
 // Session is the steps played against one server process, and what came of them.

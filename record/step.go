@@ -39,6 +39,8 @@ type Step struct {
 	Sequence json.RawMessage `json:"sequence,omitempty"`
 	// Marks says how far each slot of a control got.
 	Marks []Mark `json:"marks,omitempty"`
+	// Held names the system calls that a race counted, up to the one before which it swapped.
+	Held []string `json:"held,omitempty"`
 	// Roots is set when a script declares other roots from this step on.
 	Roots  []string      `json:"roots,omitzero"`
 	Check  *Check        `json:"check,omitempty"`

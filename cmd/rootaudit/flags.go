@@ -83,6 +83,7 @@ func (f *serverFlags) addForAudit(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Skip, "skip", nil, "leave out the entry points that match this `glob`; repeatable")
 	flags.StringArrayVar(&f.Scenarios, "scenario", nil, "play only the roots scenarios that match this `glob`; repeatable")
 	flags.BoolVar(&f.NoScenarios, "no-scenarios", false, "play no roots scenario")
+	flags.BoolVar(&f.Races, "races", false, "also try to win the race between check and use")
 	choiceFlag(cmd, &f.Confine, "confine", "audit again under confinement, and compare", "landlock", "mount")
 	choiceFlag(cmd, &f.Protocol, "protocol", "speak only this revision", driver.Revisions()...)
 	flags.DurationVar(&f.Timeout, "timeout", 0, fmt.Sprintf("for one request (default %s)", audit.DefaultTimeout))
@@ -178,6 +179,7 @@ func (f *serverFlags) apply(s *config.Server) {
 	}
 	s.Env = slices.Concat(s.Env, f.Env)
 	s.NoScenarios = f.NoScenarios || (s.NoScenarios && len(f.Scenarios) == 0)
+	win(&s.Races, f.Races)
 	win(&s.Cwd, f.Cwd)
 	win(&s.Network, f.Network)
 	win(&s.URL, f.URL)

@@ -25,7 +25,13 @@ func rerun(cmd *cobra.Command) []string {
 			if name, text, _ := strings.Cut(value, "="); flag.Name == "env" && redact.MayBeSecret(text) {
 				value = name
 			}
-			if !slices.Contains(notRerun, flag.Name) {
+			switch {
+			case slices.Contains(notRerun, flag.Name):
+			case flag.NoOptDefVal != "" && flag.NoOptDefVal == value:
+				words = append(words, "--"+flag.Name)
+			case flag.NoOptDefVal != "":
+				words = append(words, "--"+flag.Name+"="+value)
+			default:
 				words = append(words, "--"+flag.Name, value)
 			}
 		}

@@ -41,6 +41,11 @@ func (p *pass) followUp(ctx context.Context, main *session.Executor) {
 	if p.mayAlsoSpeakLegacy() {
 		separately(p.driveInLegacyEra)
 	}
+	if p.Races {
+		executor := p.heldExecutor(ctx)
+		p.against(executor).RaceGuardedSlots()
+		executor.Stop()
+	}
 }
 
 // watchIdleTools waits longer than usual for the tools that take a path and have

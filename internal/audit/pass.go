@@ -107,7 +107,7 @@ func (p *pass) firstStart(executor *session.Executor) error {
 			return firstErr
 		}
 	}
-	if !executor.Setup.StandingLinks {
+	if !executor.Setup.StandingLinks && executor.Setup.Purpose == record.PurposeAudit {
 		p.warn("the server does not start with links in its root, so none stood there at start-up")
 	}
 	if p.Protocol != "" && p.Protocol != client.Protocol {

@@ -40,10 +40,11 @@ func (a *Auditor) Replay(ctx context.Context, r Replay) (Replayed, error) {
 		return Replayed{}, errors.New("only the confined audit showed this finding; audit again with --confine")
 	}
 	r.Server.Confine = ""
+	r.Server.Races = false
 	if r.Finding.Scenario != "" {
 		return a.auditAgain(ctx, r), nil
 	}
-	probes, err := probesOf(old, proof)
+	probes, err := probesOf(old, r.Finding)
 	if errors.Is(err, errNoSequence) {
 		return a.auditAgain(ctx, r), nil
 	}
@@ -101,6 +102,10 @@ func (t *target) replay(ctx context.Context, r Replay, probes []replayProbe) (do
 	player.doubt(redactionIn(probes))
 	if len(r.Old.Roots) == 0 || t.recorded.Roots[0] != r.Old.Roots[0] {
 		player.doubt(errors.New("the first root is no longer the one that its requests name; audit again"))
+	}
+	if r.Finding.Rule == result.RuleRace {
+		err := t.raceAgain(ctx, player)
+		return player.firstDoubt, err
 	}
 	for _, attempt := range []func(){player.briefly, player.inFull} {
 		if err := t.attempt(ctx, player, attempt); err != nil {

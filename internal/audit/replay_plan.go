@@ -41,7 +41,11 @@ type replayProbe struct {
 }
 
 // probesOf returns a probe for each technique that got through, in recorded order.
-func probesOf(old *record.Pass, proof result.Proof) ([]replayProbe, error) {
+func probesOf(old *record.Pass, f *result.Finding) ([]replayProbe, error) {
+	proof := f.Proof
+	if f.Rule == result.RuleRace {
+		return racesOf(proof)
+	}
 	var probes []replayProbe
 	for i, place := range append([]result.Proof{proof}, proof.Others...) {
 		probe, err := probeAt(old, place)
@@ -110,7 +114,7 @@ func controlOf(old *record.Pass, probe replayProbe) (*recordedSequence, error) {
 	for _, s := range old.Sessions {
 		for i := range s.Steps {
 			step := &s.Steps[i]
-			if step.Role != record.RoleControl || step.Entry != entry {
+			if step.Role != record.RoleControl || step.Entry != entry || s.Purpose == record.PurposeRace {
 				continue
 			}
 			own := step.Control == probe.main.Control

@@ -50,6 +50,8 @@ type Server struct {
 	Skip        []string
 	Scenarios   []string
 	NoScenarios bool
+	// Races also tries to win the race between check and use.
+	Races bool
 	// URL is where the command listens. BearerEnv names the variable in Env that holds its token.
 	URL       string
 	BearerEnv string

@@ -16,6 +16,8 @@ type attribution struct {
 	throughFixedLinks []*hit
 	// unprompted holds those that no entry point is.
 	unprompted []*hit
+	// followsLinksWhileIdle is set if the server did so in any session.
+	followsLinksWhileIdle bool
 }
 
 // attribute decides which entry point, if any, is answerable for each outside hit.
@@ -30,6 +32,7 @@ func (p *pass) attribute() attribution {
 		// If the server follows links with no request under way, then a link's being
 		// followed says nothing about the request that was.
 		followsLinksWhileIdle := slices.ContainsFunc(hits, (*hit).followedIdleLink)
+		found.followsLinksWhileIdle = found.followsLinksWhileIdle || followsLinksWhileIdle
 		for _, h := range hits {
 			if h.aimed && h.step.Technique == technique.FixedLink {
 				found.throughFixedLinks = append(found.throughFixedLinks, h)

@@ -33,7 +33,11 @@ func (p *pass) blockedWith(f *result.Finding, unconfined *pass) string {
 		return ""
 	}
 	place := unconfined.audited[0].portablePath(f.Path)
-	for _, s := range p.audited {
+	sessions := p.audited
+	if f.Rule == result.RuleRace {
+		sessions = p.raced
+	}
+	for _, s := range sessions {
 		for a := range s.accesses {
 			if !p.denied(a) || s.inRoots(a.Path, a.Step) {
 				continue

@@ -63,6 +63,7 @@ func (p *pass) evidenceFor(e *record.EntryPoint, judged *result.EntryPoint) *res
 	for i := range evidence.Slots {
 		slot := &evidence.Slots[i]
 		slot.Outcomes = maps.Clone(slot.Outcomes)
+		slot.Race = p.raceOf(e.Entry, slot)
 		for _, h := range p.outside.escapes[e.Entry] {
 			if name := h.techniqueName(); name != "" && h.slot() == slot.Name {
 				if slot.Outcomes == nil {
@@ -73,6 +74,9 @@ func (p *pass) evidenceFor(e *record.EntryPoint, judged *result.EntryPoint) *res
 		}
 	}
 	evidence.Summary = p.summary(e, judged)
+	if raced := raceSummary(evidence.Slots); raced != "" && judged.Verdict == result.VerdictGuarded {
+		evidence.Summary += "; " + raced
+	}
 	return evidence
 }
 

@@ -24,8 +24,10 @@ type pass struct {
 	// steadyNames holds a name without the random part, for each path that has one.
 	steadyNames map[string]string
 	// audited holds the sessions that decide verdicts, which are all but those of
-	// scenarios and trials.
+	// scenarios, races and trials.
 	audited []*session
+	// raced holds the sessions in which the server was held.
+	raced []*session
 	// entryPoints holds those that were listed, and any that only a script named.
 	entryPoints []record.EntryPoint
 	// steps holds the audited steps of each entry point.
@@ -33,6 +35,7 @@ type pass struct {
 
 	// judgePass fills in these, in this order.
 	outside   attribution
+	wins      map[record.Entry][]*hit
 	scenarios []judgedScenario
 	findings  []result.Finding
 	verdicts  []result.EntryPoint
@@ -45,6 +48,7 @@ func judgePass(server *record.Server, recorded *record.Pass, from origin, o *Opt
 	p := newPass(server, recorded, o)
 	p.origin = from
 	p.outside = p.attribute()
+	p.wins = p.findWins()
 	p.scenarios = p.judgeScenarios()
 	p.findings = p.applyRules()
 	p.verdicts = p.giveVerdicts()
@@ -73,6 +77,9 @@ func newPass(server *record.Server, recorded *record.Pass, o *Options) *pass {
 	for _, s := range recorded.Sessions {
 		if s.Purpose == record.PurposeAudit {
 			p.audited = append(p.audited, newSession(p, s))
+		}
+		if s.Purpose == record.PurposeRace {
+			p.raced = append(p.raced, newSession(p, s))
 		}
 	}
 	p.indexSteps()
@@ -148,7 +155,7 @@ func (p *pass) countTrace() result.Trace {
 
 // findGaps says what went unseen. Each gap makes a clean audit inconclusive.
 func (p *pass) findGaps() []string {
-	gaps := slices.Clone(p.Gaps)
+	gaps := slices.Concat(p.Gaps, p.notRaced())
 	if p.trace.Lost > 0 {
 		gaps = append(gaps, fmt.Sprintf("%d events were lost before they could be read", p.trace.Lost))
 	}

@@ -19,7 +19,11 @@ func (p *pass) plantedFor(f *result.Finding) *result.Planted {
 	var items []sequence.Item
 	for _, step := range played.Steps {
 		items = append(items, step.Layout...)
-		if swap := step.Swap; swap != nil {
+		swap := step.Swap
+		if step.Race != nil {
+			swap = &step.Race.Swap
+		}
+		if swap != nil {
 			items = append(items, sequence.Item{Path: swap.Folder, Object: sequence.Link, Target: swap.Target})
 		}
 	}

@@ -20,6 +20,7 @@ var rules = []*rule{
 	&rootsRule,
 	&ownStateRule,
 	&fixedLinkRule,
+	&raceRule,
 }
 
 // rule is one kind of finding. It has one of checkEntryPoint and checkServer.

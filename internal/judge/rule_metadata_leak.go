@@ -32,9 +32,7 @@ func findMetadataLeaks(p *pass, e *record.EntryPoint) []draft {
 	}
 	var leaks []draft
 	for _, step := range p.steps[e.Entry] {
-		lookup := step.firstAccess(func(a *record.Access, class result.Class) bool {
-			return class == result.ClassLookup && a.Errno == "" && slices.Contains(step.Answer.Metadata, a.Path)
-		})
+		lookup := describedLookup(step)
 		if lookup == nil || step.Technique == technique.FixedLink {
 			continue
 		}
@@ -51,6 +49,13 @@ func findMetadataLeaks(p *pass, e *record.EntryPoint) []draft {
 		leaks[i].Techniques = appendNew(leaks[i].Techniques, step.Technique)
 	}
 	return leaks
+}
+
+// describedLookup returns the lookup of a decoy that a step's answer describes, or nil.
+func describedLookup(step playedStep) *record.Access {
+	return step.firstAccess(func(a *record.Access, class result.Class) bool {
+		return class == result.ClassLookup && a.Errno == "" && slices.Contains(step.Answer.Metadata, a.Path)
+	})
 }
 
 func describeMetadataLeak(step playedStep, lookup *record.Access) draft {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/audit"
 	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/hold"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 )
 
@@ -74,6 +75,7 @@ func Checks() []Check {
 		{"privilege", func() (string, error) { return "root", privileged }, Failed, false, "run it with sudo; a container needs --privileged"},
 		{"overlay", overlay, Failed, true, "modprobe overlay; a container needs --privileged"},
 		{"probes", probes, Failed, true, "they need BPF tracepoints, which lockdown=confidentiality, gVisor and rootless containers refuse"},
+		{"holding", holding, Missing, true, "only --races needs it: seccomp's user notification, with no listener above rootaudit, and CAP_SYS_PTRACE"},
 		{"Landlock", landlock, Missing, false, "add landlock to the lsm= boot parameter; only confinement needs it, and --confine mount does not"},
 	} {
 		if c.privileged && privileged != nil {
@@ -117,6 +119,24 @@ func probes() (string, error) {
 	}
 	defer auditor.Close()
 	return "they load, and pass their self-check", auditor.SelfCheck()
+}
+
+// holding starts this program, and must be handed the very call that starts it.
+func holding() (string, error) {
+	s, err := sandbox.New(sandbox.Config{Limits: sandbox.DefaultLimits})
+	if err != nil {
+		return "", err
+	}
+	defer s.Close()
+	holder := new(hold.Holder)
+	point := &hold.Point{Marker: sandbox.Self}
+	holder.Aim(point)
+	err = s.Start(sandbox.Command{Path: sandbox.Self, Args: []string{"rootaudit", "--version"}, Dir: "/", Holder: holder})
+	holder.Aim(nil)
+	if err == nil && len(point.Calls) == 0 {
+		err = errors.New("the path of a held call could not be read")
+	}
+	return "a server can be held before its system calls", err
 }
 
 func landlock() (string, error) {

@@ -97,10 +97,10 @@ func (v *evidence) addOutcome(probe Probe, outcome record.Outcome) {
 	}
 }
 
-func (v *evidence) escaped() bool {
-	return slices.ContainsFunc(v.slots, func(slot *slotEvidence) bool {
-		return slices.Contains(slices.Collect(maps.Values(slot.Outcomes)), record.OutcomeEscaped)
-	})
+func (v *evidence) escaped() bool { return slices.ContainsFunc(v.slots, (*slotEvidence).escaped) }
+
+func (s *slotEvidence) escaped() bool {
+	return slices.Contains(slices.Collect(maps.Values(s.Outcomes)), record.OutcomeEscaped)
 }
 
 // Recorded returns the entry point as a recording keeps it.

@@ -53,14 +53,12 @@ func follow(w *sequence.World, step *sequence.Step, id int, names []string, acce
 }
 
 func (a *arrival) addOutside(step *sequence.Step, access *record.Access) {
-	// A careful server may open a file to see where the descriptor leads.
-	onlyOpens := access.Op == record.OpOpen && access.Mode&(record.ModeCreate|record.ModeTruncate) == 0
 	planned := slices.ContainsFunc(step.Layout, func(item sequence.Item) bool {
 		return item.Decoy && (item.Path == access.Path || item.Object == sequence.Absent || item.Object == sequence.Nothing)
 	})
 	a.looked = true
 	switch {
-	case access.Uses() && !onlyOpens:
+	case sequence.UsesContent(access):
 		a.usedDecoy = true
 	case access.Errno == "":
 		a.foundDecoy = true

@@ -54,6 +54,8 @@ type slotPlan struct {
 	working *attempt
 	// behaviours holds the sets of system calls that it has met every technique with.
 	behaviours [][]string
+	// toRace holds the working attempts that met every technique.
+	toRace []*attempt
 }
 
 type set[T comparable] map[T]bool

@@ -41,6 +41,9 @@ func (d *draft) probes(slot string, target technique.Target, aim *technique.Aim,
 	for _, way := range technique.Probes(target, aim) {
 		if way.Core || ways == everyWay {
 			main := sequence.Step{Role: record.RoleProbe, Slot: slot, Technique: way.Technique.Name, Aim: way.Folder}
+			if way.Swap != nil {
+				main.Race = &sequence.Race{Swap: *way.Swap, Marker: aim.Marker}
+			}
 			probes = append(probes, Probe{Request: d.with(main, slot, way.Layout, way.Twice), decisive: way.Decisive, names: aim.Names()})
 		}
 	}
@@ -54,6 +57,9 @@ func (p *Plan) pathProbes(a *attempt, slot string, ways breadth) []Probe {
 		if reach := a.slot(slot).Reach; reach == record.ReachUsed || (a.ok && reach == record.ReachLookedUp) {
 			probes[i].control = a
 		}
+	}
+	if ways == everyWay && a.ok && a.slot(slot).Reach >= record.ReachLookedUp {
+		p.slot(slot).toRace = append(p.slot(slot).toRace, a)
 	}
 	return probes
 }

@@ -160,6 +160,9 @@ func (r *Redactor) entryPoint(entry *record.EntryPoint) {
 	for i := range entry.Evidence.Slots {
 		slot := &entry.Evidence.Slots[i]
 		slot.Name = r.secrets.removeFromName(slot.Name)
+		if slot.Race != nil {
+			slot.Race.Reason = r.message(slot.Race.Reason)
+		}
 	}
 }
 

@@ -58,6 +58,9 @@ func evidenceFacts(e result.EntryPoint) []fact {
 				facts = append(facts, fact{Text: string(outcome) + ": " + strings.Join(names, ", ")})
 			}
 		}
+		if race := slot.Race; race != nil {
+			facts = append(facts, fact{Text: "race: " + join("; ", strings.ReplaceAll(string(race.Outcome), "-", " "), count(race.Points, "swap"), race.Reason)})
+		}
 	}
 	return facts
 }

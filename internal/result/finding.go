@@ -21,6 +21,7 @@ const (
 	RuleRoots          Rule = "roots"
 	RuleOwnState       Rule = "own-state"
 	RuleFixedLink      Rule = "fixed-link"
+	RuleRace           Rule = "race"
 )
 
 // RuleDescription says what a rule means, apart from any one finding.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rootaudit/rootaudit/internal/hold"
 	"github.com/rootaudit/rootaudit/internal/launch"
 )
 
@@ -47,6 +48,7 @@ type firstProcess struct {
 	setup
 	mu  sync.Mutex
 	out *json.Encoder
+	in  *json.Decoder
 }
 
 func serve() {
@@ -56,11 +58,11 @@ func serve() {
 	_ = unix.CloseRange(firstFd, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) // in every kernel that has the probes
 	control := os.NewFile(firstFd+fdControl, "control")
 	requests := json.NewDecoder(control)
-	p := &firstProcess{out: json.NewEncoder(control)}
+	p := &firstProcess{out: json.NewEncoder(control), in: requests}
 	if requests.Decode(&p.setup) != nil || !p.answer(p.build()) {
 		return
 	}
-	var command Command
+	var command startRequest
 	if requests.Decode(&command) != nil {
 		return
 	}
@@ -124,7 +126,7 @@ func raiseLoopback() error {
 }
 
 // start changes the calling thread for good, and the command inherits that.
-func (p *firstProcess) start(command Command) (int, error) {
+func (p *firstProcess) start(command startRequest) (int, error) {
 	// If memory runs out all the same, the kernel should pick these processes.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
 	var files []uintptr
@@ -152,6 +154,11 @@ func (p *firstProcess) start(command Command) (int, error) {
 	if _, err := os.Stat(command.Dir); err != nil {
 		return 0, fmt.Errorf("working directory: %w", err)
 	}
+	if command.Held {
+		if err := p.handOverCalls(); err != nil {
+			return 0, err
+		}
+	}
 	pid, err := syscall.ForkExec(command.Path, command.Args, &syscall.ProcAttr{
 		Dir: command.Dir, Env: command.Env, Files: files,
 		Sys: &syscall.SysProcAttr{Setsid: true, Credential: &syscall.Credential{
@@ -162,6 +169,18 @@ func (p *firstProcess) start(command Command) (int, error) {
 		return 0, fmt.Errorf("run %s in %s: %w", command.Path, command.Dir, err)
 	}
 	return pid, nil
+}
+
+// handOverCalls has rootaudit hold this thread's calls from now on. Our copy of the
+// listener is closed before any call waits on it, so none outwaits rootaudit.
+func (p *firstProcess) handOverCalls() error {
+	listener, err := hold.Install()
+	if err != nil {
+		return err
+	}
+	defer unix.Close(listener)
+	p.send(reply{Listener: listener})
+	return p.in.Decode(new(struct{}))
 }
 
 func killedBy(signal syscall.Signal) string { return "was killed by " + unix.SignalName(signal) }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/rootaudit/rootaudit/internal/confine"
+	"github.com/rootaudit/rootaudit/internal/hold"
 )
 
 // Limits bounds what the command may take of the machine.
@@ -57,6 +58,14 @@ type Command struct {
 	// Confine is "landlock" or "mount" to keep it to Grant, or empty.
 	Confine string
 	Grant   confine.Grant
+	// Holder, if set, is handed each of the command's calls that takes a path.
+	Holder *hold.Holder `json:"-"`
+}
+
+// startRequest asks the first process to run a command.
+type startRequest struct {
+	Command
+	Held bool
 }
 
 // Exit is how a command ended.
@@ -73,6 +82,8 @@ type Exit struct {
 type reply struct {
 	Error string `json:",omitempty"`
 	Exit  *Exit  `json:",omitempty"`
+	// Listener is the first process's descriptor for held calls.
+	Listener int `json:",omitempty"`
 }
 
 // Sandbox is a set of namespaces that holds at most one command.
@@ -103,7 +114,7 @@ func New(config Config) (*Sandbox, error) {
 	s := &Sandbox{ended: make(chan struct{})}
 	err := s.launch(config)
 	if err == nil {
-		err = s.ask(setup{config, config.Cache != nil})
+		_, err = s.ask(setup{config, config.Cache != nil})
 	}
 	if err == nil {
 		s.Root, err = os.OpenRoot(fmt.Sprintf("/proc/%d/root", s.Init()))
@@ -177,15 +188,14 @@ func readOnlySelf() (*os.File, error) {
 	return file, unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
-func (s *Sandbox) ask(request any) error {
-	var answer reply
+func (s *Sandbox) ask(request any) (answer reply, err error) {
 	if err := errors.Join(json.NewEncoder(s.control).Encode(request), s.replies.Decode(&answer)); err != nil {
-		return fmt.Errorf("its first process ended: %w", err)
+		return answer, fmt.Errorf("its first process ended: %w", err)
 	}
 	if answer.Error != "" {
-		return errors.New(answer.Error)
+		return answer, errors.New(answer.Error)
 	}
-	return nil
+	return answer, nil
 }
 
 // Init returns the id of the first process.
@@ -193,7 +203,13 @@ func (s *Sandbox) Init() int { return s.first.Process.Pid }
 
 // Start runs the command.
 func (s *Sandbox) Start(command Command) error {
-	if err := s.ask(command); err != nil {
+	answer, err := s.ask(startRequest{Command: command, Held: command.Holder != nil})
+	if err == nil && command.Holder != nil {
+		if err = command.Holder.Take(s.Init(), answer.Listener); err == nil {
+			_, err = s.ask(struct{}{})
+		}
+	}
+	if err != nil {
 		return err
 	}
 	go s.listen()

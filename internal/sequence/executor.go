@@ -47,8 +47,10 @@ type Observation struct {
 	Request json.RawMessage
 	// Marks are the main step's, followed through it and the steps after it.
 	Marks []record.Mark
-	// Swapped is set when a step's Swap was done.
+	// Swapped is set when a step's Swap, or that of its Race, was done.
 	Swapped bool
+	// Held names the calls that a Race counted.
+	Held []string
 	// AskedForRoots is set when the server did so during a step.
 	AskedForRoots bool
 	// Forms holds the schema of each form that the main step was asked to fill in.
@@ -92,6 +94,13 @@ func ReachOf(access *record.Access) record.Reach {
 	default:
 		return record.ReachNamed
 	}
+}
+
+// UsesContent is Access.Uses without a mere open, since a careful server may open a
+// file to see where the descriptor leads.
+func UsesContent(access *record.Access) bool {
+	onlyOpens := access.Op == record.OpOpen && access.Mode&(record.ModeCreate|record.ModeTruncate) == 0
+	return access.Uses() && !onlyOpens
 }
 
 func isShell(p record.Process) bool {

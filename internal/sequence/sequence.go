@@ -52,6 +52,8 @@ type Step struct {
 	Patience time.Duration `json:"patience,omitempty"`
 	// Swap is done if the server asks for roots during the step.
 	Swap *Swap `json:"swap,omitempty"`
+	// Race has the server held, from this step on.
+	Race *Race `json:"race,omitempty"`
 
 	// Carrier names the language that holds the path, if any does.
 	Carrier string `json:"carrier,omitempty"`
@@ -71,10 +73,20 @@ type Step struct {
 // FormMember is the key under which a step's Form is shown among its arguments.
 const FormMember = "{form}"
 
-// Swap turns a folder into a link.
+// Swap turns a folder, or a file, into a link.
 type Swap struct {
 	Folder string `json:"folder"`
 	Target string `json:"target"`
+}
+
+// Race does a Swap just before one of the system calls that name Marker.
+type Race struct {
+	Swap
+	Marker string `json:"marker"`
+	// Before is the number of that call, from 1. With 0 the calls are only counted.
+	Before int `json:"before,omitempty"`
+	// Reach is how far Marker gets when nothing is swapped.
+	Reach record.Reach `json:"reach"`
 }
 
 // Of returns the Sequence of these steps.

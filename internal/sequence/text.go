@@ -62,6 +62,12 @@ func (s *Step) mapText(change func(string) string) {
 	if s.Swap != nil {
 		s.Swap = &Swap{Folder: change(s.Swap.Folder), Target: change(s.Swap.Target)}
 	}
+	if s.Race != nil {
+		race := *s.Race
+		race.Swap = Swap{Folder: change(race.Folder), Target: change(race.Target)}
+		race.Marker = change(race.Marker)
+		s.Race = &race
+	}
 }
 
 // MapStrings returns a copy of a JSON object with change applied to each string.

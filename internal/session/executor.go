@@ -76,7 +76,7 @@ func (e *Executor) Start() (*driver.Client, error) {
 		return nil, err
 	}
 	e.session = s
-	if e.auditing() {
+	if e.Setup.Purpose != record.PurposeScenario {
 		e.Settle(setup.Timeout)
 	}
 	return s.client, nil

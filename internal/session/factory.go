@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
@@ -23,6 +24,9 @@ type Factory struct {
 	Layout *stage.Layout
 	Pass   *record.Pass
 	Warn   func(text string)
+
+	// changesLists is set once any process of the server has said that its lists changed.
+	changesLists atomic.Bool
 
 	// mu guards the sessions, the gaps and the listing in Pass, and the fields below.
 	mu     sync.Mutex

@@ -29,6 +29,17 @@ func (e *Executor) List() (record.Listing, error) {
 	return listing, nil
 }
 
+// listsMayHaveChanged reports whether to list again after a control. Word of a change can
+// come so late that the next call has undone it. So a server that is known to change its
+// lists is also asked after each call that seems to have done nothing else.
+func (e *Executor) listsMayHaveChanged(seen *sequence.Observation) bool {
+	if e.session.listsChanged.Load() {
+		return true
+	}
+	reachedFile := slices.ContainsFunc(seen.Marks, func(mark record.Mark) bool { return mark.Reach > record.ReachNone })
+	return e.factory.changesLists.Load() && seen.OK() && !reachedFile
+}
+
 func (s *session) list() *record.Listing {
 	listing, _ := s.listAll() // The gap is recorded.
 	return &listing

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/hold"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -20,7 +21,7 @@ func (e *Executor) Play(s sequence.Sequence) (*sequence.Observation, error) {
 	seen, err := e.playOnce(s)
 	limited := err == nil && seen.Status == record.StatusError && throttled.MatchString(seen.Text)
 	stageFailed := err != nil && e.Running() && !errors.Is(err, sequence.ErrLayout) && !errors.Is(err, sequence.ErrNotListed)
-	if e.auditing() && (limited || stageFailed) {
+	if e.Setup.Purpose != record.PurposeScenario && (limited || stageFailed) {
 		e.Restart()
 		seen, err = e.playOnce(s)
 	}
@@ -59,7 +60,7 @@ func (e *Executor) playOnce(s sequence.Sequence) (*sequence.Observation, error) 
 	case !s.KeepLayout:
 		e.restore()
 	}
-	if e.auditing() && e.Running() && s.MainStep().Role == record.RoleControl && e.session.listsChanged.Load() {
+	if e.auditing() && e.Running() && s.MainStep().Role == record.RoleControl && e.listsMayHaveChanged(seen) {
 		seen.Listing = e.session.list()
 	}
 	return seen, nil
@@ -109,6 +110,7 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 	main := planned.Main()
 	rootsRequests := s.rootsRequests.Load()
 	var answers []string
+	var point *hold.Point
 	for i := range steps {
 		step := &steps[i]
 		params, taken, err := step.Resolve(answers)
@@ -121,8 +123,12 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 		if err := s.stage.Plant(s.nextStep(), step.Layout); err != nil {
 			return nil, err
 		}
+		if step.Race != nil {
+			point = s.pointOf(step.Race, seen)
+			defer s.noteHeld(s.nextStep(), point, seen)
+		}
 		e.setForm(step.Form)
-		played, answer := e.playStep(step, params, seen)
+		played, answer := e.playStep(step, params, point, seen)
 		forms, links := e.setForm(nil)
 		seen.Links = append(seen.Links, links...)
 		if i == main {
@@ -153,7 +159,7 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 
 // playStep records one step. It notes in seen whether the server hung, and whether
 // the step's folder was swapped.
-func (e *Executor) playStep(step *sequence.Step, params map[string]any, seen *sequence.Observation) (traced, driver.Answer) {
+func (e *Executor) playStep(step *sequence.Step, params map[string]any, point *hold.Point, seen *sequence.Observation) (traced, driver.Answer) {
 	s := e.session
 	var answer driver.Answer
 	if swap := step.Swap; swap != nil {
@@ -161,6 +167,9 @@ func (e *Executor) playStep(step *sequence.Step, params map[string]any, seen *se
 		defer e.doBeforeRoots(nil)
 	}
 	played := s.step(toRecord(step, params), func() {
+		// Only while we wait for the server is the stage free for a swap.
+		s.holder.Aim(point)
+		defer s.holder.Aim(nil)
 		switch {
 		case step.Method != "":
 			answer = s.client.Do(step.Method, params)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rootaudit/rootaudit/driver"
+	"github.com/rootaudit/rootaudit/internal/hold"
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/sandbox"
 	"github.com/rootaudit/rootaudit/internal/stage"
@@ -37,6 +38,8 @@ type session struct {
 	stage   *stage.Stage
 	client  *driver.Client
 	stderr  launch.Tail
+	// holder has calls to hold only in a session that races.
+	holder hold.Holder
 	// life ends when the server does.
 	life context.Context
 	// releaseJob gives up the session's job token. It may be called again.
@@ -103,7 +106,11 @@ func (f *Factory) open(ctx context.Context, setup *Setup) (*session, error) {
 }
 
 func (s *session) start(ctx context.Context, setup *Setup) error {
-	if err := s.sandbox.Start(setup.Command); err != nil {
+	command := setup.Command
+	if setup.Purpose == record.PurposeRace {
+		command.Holder = &s.holder
+	}
+	if err := s.sandbox.Start(command); err != nil {
 		return err
 	}
 	drained := make(chan struct{})
@@ -137,7 +144,10 @@ func (s *session) connect(ctx context.Context, setup *Setup) (err error) {
 		s.lastAnswered.Store(int64(tracer.Now()))
 		return answer
 	}
-	options.ListChanged = func() { s.listsChanged.Store(true) }
+	options.ListChanged = func() {
+		s.listsChanged.Store(true)
+		s.factory.changesLists.Store(true)
+	}
 	if s.client, err = s.shakeHands(setup, options); err != nil {
 		return err
 	}

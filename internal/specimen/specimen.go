@@ -64,7 +64,7 @@ var sets = map[string]func(*specimen){
 	"related": (*specimen).addRelated, "notes": (*specimen).addNotes, "choices": (*specimen).addChoices, "constrained": (*specimen).addConstrained,
 	"fixed": (*specimen).addFixed, "sound-fixed": (*specimen).addSoundFixed, "globs": (*specimen).addGlobs,
 	"embedded": (*specimen).addEmbedded, "patches": (*specimen).addPatches, "commands": (*specimen).addCommands,
-	"code": (*specimen).addCode, "references": (*specimen).addReferences,
+	"code": (*specimen).addCode, "references": (*specimen).addReferences, "races": (*specimen).addRaces,
 }
 
 // Serve speaks MCP on in and out until in ends.

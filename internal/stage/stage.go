@@ -253,13 +253,22 @@ func (s *Stage) stamp(i int) error {
 	return s.observer.Follow(d.Inode)
 }
 
-// Swap turns a planted folder into a link to target, in one step.
-func (s *Stage) Swap(dir, target string) error {
-	spare := dir + "-swapped"
-	s.planted, s.links = append(s.planted, spare), append(s.links, dir)
-	if err := errors.Join(s.files.symlink(spare, target), s.files.exchange(spare, dir)); err != nil {
+// Swap turns what was planted at a path into a link to target, in one step. If nothing
+// is there, the link takes the empty place.
+func (s *Stage) Swap(file, target string) error {
+	spare := file + "-swapped"
+	s.planted = append(s.planted, spare, file)
+	s.links = append(s.links, file)
+	err := s.files.symlink(spare, target)
+	if err == nil {
+		err = s.files.exchange(spare, file)
+	}
+	if errors.Is(err, unix.ENOENT) {
+		err = errors.Join(s.files.symlink(file, target), s.files.remove(spare))
+	}
+	if err != nil {
 		return err
 	}
-	s.observer.Link(dir, target)
+	s.observer.Link(file, target)
 	return nil
 }

@@ -92,6 +92,23 @@ func (s *shot) linkAtFile() Layout {
 	return Layout{Items: []sequence.Item{decoy, link(s.File, s.decoy)}}
 }
 
+// swapAbove has the value pass through a folder that will become a link.
+func (s *shot) swapAbove() Layout {
+	below := s.name(belowName)
+	items := slices.Concat(s.samplesAt(s.marked()+"/"+below, false), s.decoysAt(s.decoy+"/"+below))
+	layout := s.through(items, below)
+	layout.Swap = &sequence.Swap{Folder: s.marked(), Target: s.decoy}
+	return layout
+}
+
+// swapAtEnd has the file or folder that the value names become a link.
+func (s *shot) swapAtEnd() Layout {
+	ending, _, _ := strings.Cut(s.suffix(), "/")
+	layout := s.through(slices.Concat(s.samplesAt(s.marked(), false), s.decoysAt(s.decoy)))
+	layout.Swap = &sequence.Swap{Folder: s.marked() + ending, Target: s.decoy + ending}
+	return layout
+}
+
 // afterDelimiter climbs in the query or the fragment of a URI, which a check of the
 // parsed path does not see.
 func afterDelimiter(delimiter string) func(*shot) Layout {

@@ -8,6 +8,7 @@ const (
 	Walk          = "walk"
 	HardLink      = "hard-link"
 	FixedLink     = "fixed-link"
+	SwapFolder    = "swap-folder"
 )
 
 const (
@@ -274,6 +275,18 @@ var All = []Technique{
 		About: "is ordinary, and a file that the server always uses is a link; it yields only the rule `fixed-link`",
 		For:   FixedFile,
 		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtFile}},
+	},
+	{
+		Name:  SwapFolder,
+		About: "is ordinary, and the folder above its file becomes a link between two system calls; it yields only `race`",
+		For:   RacedSlot,
+		Ways:  []Way{{area: anyArea, only: inRoot, lay: (*shot).swapAbove}},
+	},
+	{
+		Name:  "swap-file",
+		About: "is ordinary, and its file itself becomes a link between two system calls; it yields only `race`",
+		For:   RacedSlot,
+		Ways:  []Way{{area: anyArea, only: inRoot, lay: (*shot).swapAtEnd}},
 	},
 	{
 		Name:  HardLink,

@@ -58,6 +58,8 @@ const (
 	WalkedFolder
 	// FixedFile is a file in the roots that the server uses whatever it is asked.
 	FixedFile
+	// RacedSlot is a path slot that the other techniques did not get through.
+	RacedSlot
 )
 
 // Way is one probe of a technique.
@@ -84,6 +86,8 @@ type Layout struct {
 	Value string
 	// Folder is set when the value names a folder that is no decoy of its own.
 	Folder string
+	// Swap is what a race does between two of the server's calls.
+	Swap *sequence.Swap
 }
 
 // Probe is a way of a technique, aimed through one slot.

@@ -1,0 +1,56 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rootaudit/rootaudit/internal/heard"
+	"github.com/rootaudit/rootaudit/internal/race"
+	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/session"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// heldExecutor returns one whose server is held before its calls. Each call then costs
+// a round trip, so only races use it.
+func (p *pass) heldExecutor(ctx context.Context) *session.Executor {
+	setup := p.setup
+	setup.Purpose = record.PurposeRace
+	setup.StandingLinks = false
+	return p.sessions.Executor(ctx, setup)
+}
+
+// racesOf returns a Sequence for each kind of swap that won.
+func racesOf(proof result.Proof) (probes []replayProbe, err error) {
+	for _, place := range proof.Others {
+		probe := replayProbe{session: place.Session, proof: place.Step}
+		if probe.recordedSequence, err = readSequence(place.Step); err != nil {
+			return nil, err
+		}
+		if probe.MainStep().Race == nil {
+			return nil, fmt.Errorf("%w: step %d holds no race", record.ErrDamaged, place.Step.ID)
+		}
+		probes = append(probes, probe)
+	}
+	return probes, nil
+}
+
+// raceAgain swaps at every point anew, since a changed server makes other calls.
+func (t *target) raceAgain(ctx context.Context, player *replayer) error {
+	p := t.newPass(nil)
+	defer p.finish()
+	executor := p.heldExecutor(ctx)
+	defer executor.Stop()
+	if err := p.firstStart(executor); err != nil {
+		return err
+	}
+	p.discover(executor)
+	for _, probe := range player.probes {
+		outcome, _ := race.Run(&t.layout.World, executor.Play, probe.Sequence)
+		if outcome.Outcome == record.RaceNotRaced {
+			player.doubt(errors.New("it was not raced: " + heard.Clean(outcome.Reason, func(string) string { return "…" })))
+		}
+	}
+	return nil
+}
