@@ -22,7 +22,7 @@ enum kind {
 enum part {
 	PART_TEXT1, // the first path as the caller wrote it
 	PART_BASE1, // the folder that it starts from, or the descriptor's file
-	PART_TEXT2, // the second path; for KIND_EXEC, the arguments
+	PART_TEXT2, // the second path; for KIND_EXEC, the arguments; for a socket, its address
 	PART_BASE2,
 	PART_FILE, // the file that was opened or run
 	PARTS,
@@ -63,8 +63,9 @@ enum trait {
 	TRAIT_FOLLOWED = 16,     // report it only for a followed inode
 	TRAIT_NEEDS_TEXT = 32,   // with no path it is only an fstat
 	TRAIT_FAILURE_ONLY = 64, // exec: another probe has the successes
-	TRAIT_SOCKET = 128,      // the path is in a struct sockaddr_un
+	TRAIT_SOCKET = 128,      // in the place of a path it has a struct sockaddr
 	TRAIT_MESSAGE = 256,     // a struct msghdr points to that
+	TRAIT_BATCH = 512,       // more of those follow it
 };
 
 // A call's shape: which arguments hold what. They count from 1, and 0 is none.

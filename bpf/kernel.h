@@ -102,7 +102,7 @@ struct task_struct {
 struct filename { const char *name; };
 struct open_how { u64 flags; u64 resolve; };
 struct io_cqe { s32 res; };
-struct io_kiocb { struct file *file; u8 opcode; u32 flags; struct io_cqe cqe; };
+struct io_kiocb { struct file *file; u8 opcode; u32 flags; struct io_cqe cqe; void *async_data; };
 
 // A request begins with its command. Each names its files by a pointer, which
 // Linux 7 wraps in a struct of the same size: the ___wrapped flavours.
@@ -123,4 +123,16 @@ COMMAND(io_rename, TWO_FIELDS)
 COMMAND(io_link, TWO_FIELDS)
 COMMAND(io_xattr, XATTR_FIELDS)
 
+struct io_connect { void *addr; int addr_len; };
+struct io_sr_msg { void *umsg; void *addr; u16 addr_len; };
+struct msghdr { void *msg_name; int msg_namelen; };
+struct io_async_msghdr { struct msghdr msg; };
+
 #pragma clang attribute pop
+
+#if defined(__TARGET_ARCH_x86)
+INLINE int is_32_bit(struct task_struct *task) { return task->thread_info.status & 2; }
+#else
+#define TIF_32BIT 22
+INLINE int is_32_bit(struct task_struct *task) { return task->thread_info.flags >> TIF_32BIT & 1; }
+#endif

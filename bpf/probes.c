@@ -13,7 +13,6 @@ char _license[] SEC("license") = "Dual MIT/GPL";
 
 #define X32_BIT 0x40000000
 INLINE u32 call_number(struct pt_regs *regs) { return regs->orig_ax & ~X32_BIT; }
-INLINE int is_32_bit(struct task_struct *task) { return task->thread_info.status & 2; }
 
 INLINE void take_args(u64 *args, struct pt_regs *regs, int narrow)
 {
@@ -32,9 +31,7 @@ INLINE void take_args(u64 *args, struct pt_regs *regs, int narrow)
 
 #else
 
-#define TIF_32BIT 22
 INLINE u32 call_number(struct pt_regs *regs) { return regs->syscallno; }
-INLINE int is_32_bit(struct task_struct *task) { return task->thread_info.flags >> TIF_32BIT & 1; }
 
 INLINE void take_args(u64 *args, struct pt_regs *regs, int narrow)
 {
@@ -105,9 +102,18 @@ int on_call(u64 *args)
 	}
 	u64 flags = arg(d, call->flags);
 	if (call->traits & TRAIT_SOCKET) {
-		text = socket_path(text, &flags, call->traits, narrow);
-		if (!text)
+		struct address address = {text, flags};
+		if (call->traits & TRAIT_MESSAGE)
+			address = message_address(text, narrow);
+		if (call->traits & TRAIT_BATCH)
+			send_batch(d, index, result, text, narrow);
+		enum address_kind kind = kind_of(&address);
+		if (kind == ADDRESS_OTHER)
+			send_address(d, index, result, &address);
+		if (kind != ADDRESS_PATH)
 			return 0;
+		text = address.start + FAMILY_SIZE;
+		flags = address.size;
 	}
 
 	begin(d, KIND_CALL);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-// File operations made through io_uring, which pass no system call of their own.
+// File and socket operations made through io_uring, which pass no system call of their own.
 #pragma once
 #include "draft.h"
+#include "socket.h"
 
 enum {
 	OP_READV = 1, OP_WRITEV = 2, OP_READ_FIXED = 4, OP_WRITE_FIXED = 5,
@@ -9,6 +10,7 @@ enum {
 	OP_RENAMEAT = 35, OP_UNLINKAT = 36, OP_MKDIRAT = 37, OP_SYMLINKAT = 38, OP_LINKAT = 39,
 	OP_FSETXATTR = 41, OP_SETXATTR = 42, OP_GETXATTR = 44, OP_FTRUNCATE = 55,
 	OP_READV_FIXED = 60, OP_WRITEV_FIXED = 61,
+	OP_SENDMSG = 9, OP_CONNECT = 16, OP_SEND = 26, OP_SEND_ZC = 47, OP_SENDMSG_ZC = 48,
 };
 
 #define BIT(op) (1ULL << (op))
@@ -18,6 +20,8 @@ enum {
 #define MOVES_DATA (BIT(OP_READV) | BIT(OP_WRITEV) | BIT(OP_READ_FIXED) | BIT(OP_WRITE_FIXED) | \
 	BIT(OP_READ) | BIT(OP_WRITE) | BIT(OP_READV_FIXED) | BIT(OP_WRITEV_FIXED))
 #define BY_FILE (MOVES_DATA | BIT(OP_FSETXATTR) | BIT(OP_FTRUNCATE))
+#define MESSAGES (BIT(OP_SENDMSG) | BIT(OP_SENDMSG_ZC))
+#define BY_ADDRESS (MESSAGES | BIT(OP_CONNECT) | BIT(OP_SEND) | BIT(OP_SEND_ZC))
 #define REQ_F_CQE_SKIP 64
 
 #define NAME_AT(type, field) \
@@ -36,13 +40,34 @@ INLINE char put_name(struct draft *d, enum part part, struct io_kiocb *req, u32 
 	return name ? put_text(d, part, READ(name->name), 0) : 0;
 }
 
+INLINE struct address request_address(struct io_kiocb *req, u8 opcode, struct task_struct *task)
+{
+	struct address address = {};
+	if (opcode == OP_CONNECT) {
+		address.start = FIELD(io_connect, addr);
+		address.size = FIELD(io_connect, addr_len);
+	} else if (!HAS_FIELD(struct io_sr_msg, addr)) {
+		// A newer kernel has copied the address by now, and keeps only its copy.
+		struct io_async_msghdr *copy = READ(req->async_data);
+		address.start = READ(copy->msg.msg_name);
+		address.size = READ(copy->msg.msg_namelen);
+		address.in_kernel = 1;
+	} else if (is_one_of(opcode, MESSAGES)) {
+		address = message_address(FIELD(io_sr_msg, umsg), is_32_bit(task));
+	} else {
+		address.start = FIELD(io_sr_msg, addr);
+		address.size = FIELD(io_sr_msg, addr_len);
+	}
+	return address;
+}
+
 // The names are freed when the request runs, so they are taken at submission.
 SEC("raw_tp/io_uring_submit_req")
 int on_submit(u64 *args)
 {
 	struct io_kiocb *req = (void *)args[0];
 	u8 opcode = READ(req->opcode);
-	if (!is_one_of(opcode, BY_NAME))
+	if (!is_one_of(opcode, BY_NAME | BY_ADDRESS))
 		return 0;
 	struct task_struct *task = current_task();
 	struct draft *d = draft_for(DRAFT_SUBMIT, task);
@@ -55,6 +80,22 @@ int on_submit(u64 *args)
 	read_kernel(&flags, sizeof(flags), (void *)req + OFFSET(struct io_kiocb, flags));
 	if (flags & REQ_F_CQE_SKIP)
 		d->event.seen |= FLAG_SILENT;
+
+	if (is_one_of(opcode, BY_ADDRESS)) {
+		struct address address = request_address(req, opcode, task);
+		enum address_kind kind = kind_of(&address);
+		if (kind == ADDRESS_NONE)
+			return 0;
+		if (kind == ADDRESS_PATH) {
+			d->event.flags = address.size;
+			char first = put_text(d, PART_TEXT1, address.start + FAMILY_SIZE, !address.in_kernel);
+			put_base(d, PART_BASE1, task, AT_FDCWD, first);
+		} else {
+			put_address(d, &address);
+		}
+		send(d);
+		return 0;
+	}
 
 	s32 fd1 = AT_FDCWD, fd2 = AT_FDCWD;
 	u32 name1, name2 = 0;
@@ -106,7 +147,7 @@ int on_complete(u64 *args)
 	if (!req)
 		return 0;
 	u8 opcode = READ(req->opcode);
-	if (!is_one_of(opcode, BY_NAME | BY_FILE))
+	if (!is_one_of(opcode, BY_NAME | BY_ADDRESS | BY_FILE))
 		return 0;
 	struct task_struct *task = current_task();
 	struct draft *d = draft_for(DRAFT_COMPLETE, task);

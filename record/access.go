@@ -105,6 +105,25 @@ type Process struct {
 	Step   int      `json:"step,omitempty"`
 	Exe    string   `json:"exe"`
 	Args   []string `json:"args"`
+	// Script is the name of the script that was run, if Exe is its interpreter.
+	Script string `json:"script,omitempty"`
+	// Time is when it began, on the monotonic clock. It is 0 in format 1.
+	Time time.Duration `json:"time,omitempty"`
+}
+
+// Contact is an attempt to reach another program: a connection, an addressed message,
+// or the lookup of a host's name. Equal ones within a step are kept once.
+type Contact struct {
+	Step int `json:"step,omitempty"`
+	// Process is 0 for a lookup.
+	Process int `json:"process,omitempty"`
+	// Address is "address:port", a socket's path, or "@" and an abstract socket's
+	// name. A lookup has Name instead.
+	Address string `json:"address,omitempty"`
+	Name    string `json:"name,omitempty"`
+	// Errno is "EINPROGRESS" if the caller did not wait to see how it ended.
+	Errno string        `json:"errno,omitempty"`
+	Time  time.Duration `json:"time"`
 }
 
 // Sighting is what the second witness saw happen to a decoy.

@@ -11,7 +11,7 @@ import (
 )
 
 // Format is the version of new recordings. Format 2 adds the listing, each step's
-// Sequence and the server's Settings to format 1, which Read still reads.
+// Sequence, the Contacts and the server's Settings to format 1, which Read still reads.
 const Format = 2
 
 // Errors of Read.
@@ -32,6 +32,7 @@ type line struct {
 	Process  *Process  `json:"process,omitempty"`
 	Access   *Access   `json:"access,omitempty"`
 	Sighting *Sighting `json:"sighting,omitempty"`
+	Contact  *Contact  `json:"contact,omitempty"`
 	// End counts the lines above it, so that a missing one is noticed.
 	End int `json:"end,omitempty"`
 }
@@ -89,6 +90,9 @@ func (s *Session) lines(put func(line)) {
 	}
 	for i := range s.Sightings {
 		put(line{Sighting: &s.Sightings[i]})
+	}
+	for i := range s.Contacts {
+		put(line{Contact: &s.Contacts[i]})
 	}
 }
 
@@ -203,6 +207,8 @@ func (s *Session) add(l *line) error {
 		s.Accesses = append(s.Accesses, *l.Access)
 	case l.Sighting != nil:
 		s.Sightings = append(s.Sightings, *l.Sighting)
+	case l.Contact != nil:
+		s.Contacts = append(s.Contacts, *l.Contact)
 	default:
 		return errors.New("the line is of no known kind")
 	}

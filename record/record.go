@@ -196,4 +196,5 @@ type Session struct {
 	Processes []Process  `json:"-"`
 	Accesses  []Access   `json:"-"`
 	Sightings []Sighting `json:"-"`
+	Contacts  []Contact  `json:"-"`
 }

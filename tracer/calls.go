@@ -138,7 +138,8 @@ func callTable(narrow bool) map[string]call {
 	add(addressed(create, stays, 2, 3), "bind")
 	add(addressed(record.OpOpen, follows, 2, 3).does(contacts), "connect")
 	add(addressed(record.OpOpen, follows, 5, 6).does(contacts), "sendto")
-	add(addressed(record.OpOpen, follows, 2, 0).traits(traitMessage).does(contacts), "sendmsg", "sendmmsg")
+	add(addressed(record.OpOpen, follows, 2, 0).traits(traitMessage).does(contacts), "sendmsg")
+	add(addressed(record.OpOpen, follows, 2, 0).traits(traitMessage|traitBatch).does(contacts), "sendmmsg")
 
 	add(named(create, stays), "mkdir", "mknod")
 	add(at(create, stays, 0), "mkdirat", "mknodat")
@@ -175,6 +176,7 @@ var ringCalls = map[uint16]string{
 	1: "readv", 2: "writev", 4: "read", 5: "write", 18: "openat", 21: "statx", 22: "read", 23: "write",
 	28: "openat2", 35: "renameat2", 36: "unlinkat", 37: "mkdirat", 38: "symlinkat", 39: "linkat",
 	41: "fsetxattr", 42: "setxattr", 44: "getxattr", 55: "ftruncate", 60: "readv", 61: "writev",
+	9: "sendmsg", 16: "connect", 26: "sendto", 47: "sendto", 48: "sendmsg",
 }
 
 // callIndex finds a call by the number that an event carries.

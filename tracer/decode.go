@@ -17,7 +17,7 @@ func (w *Watch) take(e *event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.events++
-	known := w.log.length
+	accesses, contacts := w.log.length, len(w.contacts.list)
 	switch e.Kind {
 	case kindCall:
 		w.call(w.tracer.calls.system[e.Call], e)
@@ -30,7 +30,7 @@ func (w *Watch) take(e *event) {
 	case kindComplete:
 		w.complete(e)
 	}
-	if w.log.length > known {
+	if w.log.length > accesses || len(w.contacts.list) > contacts {
 		w.latest = max(w.latest, time.Duration(e.Time))
 	}
 }
@@ -65,14 +65,16 @@ func (w *Watch) exec(e *event) {
 	name := e.operand(0, true)
 	a.Asked = name.asked
 	exe := a.Path
+	var scriptName string
 	if e.Seen&flagScript != 0 {
 		script := a
 		script.Path, script.Inode = w.names.resolve(name), 0
 		w.add(&script)
 		a.Asked = ""
+		scriptName = path.Base(name.asked)
 	}
 	w.add(&a)
-	w.procs.exec(e.Tgid, exe, e.part[partText2])
+	w.procs.exec(e, exe, scriptName)
 }
 
 func (w *Watch) submit(e *event) {
@@ -145,19 +147,6 @@ func (w *Watch) call(c *call, e *event) {
 	if repeats && i >= 0 {
 		w.log.remember(fingerprint, i)
 	}
-}
-
-// socket records a call on the path in a Unix socket's address.
-func (w *Watch) socket(c *call, e *event) int32 {
-	const familySize = 2
-	// The path need not end in NUL, so the address's size bounds it.
-	text := e.part[partText1]
-	length := min(len(text), int(int32(e.Flags))-familySize)
-	if length <= 0 {
-		return -1 // an abstract or unnamed socket is no file
-	}
-	e.part[partText1] = text[:length]
-	return w.operands(c, e)
 }
 
 // onlyLooks reports whether a call that can do more did no more than find its file.

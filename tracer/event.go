@@ -49,6 +49,7 @@ const (
 	traitFailureOnly = uint16(bpfgen.CTraitTRAIT_FAILURE_ONLY)
 	traitSocket      = uint16(bpfgen.CTraitTRAIT_SOCKET)
 	traitMessage     = uint16(bpfgen.CTraitTRAIT_MESSAGE)
+	traitBatch       = uint16(bpfgen.CTraitTRAIT_BATCH)
 )
 
 const (

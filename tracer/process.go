@@ -2,6 +2,7 @@ package tracer
 
 import (
 	"strings"
+	"time"
 
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -28,7 +29,8 @@ func (t *processTable) fork(parent, child uint32) {
 	t.running[child] = t.running[parent]
 }
 
-func (t *processTable) exec(tgid uint32, exe string, args []byte) {
+func (t *processTable) exec(e *event, exe, script string) {
+	tgid, args := e.Tgid, e.part[partText2]
 	l := launch{t.running[tgid], printable(exe), printable(string(args))}
 	id, ok := t.known[l]
 	if !ok {
@@ -37,7 +39,10 @@ func (t *processTable) exec(tgid uint32, exe string, args []byte) {
 		if len(args) == textMax {
 			words[len(words)-1] += "…"
 		}
-		t.list = append(t.list, record.Process{ID: id, Parent: l.parent, Step: t.step, Exe: l.exe, Args: words})
+		t.list = append(t.list, record.Process{
+			ID: id, Parent: l.parent, Step: t.step, Time: time.Duration(e.Time),
+			Exe: l.exe, Script: printable(script), Args: words,
+		})
 		t.known[l] = id
 	}
 	t.running[tgid] = id

@@ -1,5 +1,5 @@
-// Package tracer records the file accesses of a process tree with eBPF. The
-// tree is a PID namespace, and nothing outside it is ever reported.
+// Package tracer records the file accesses and connections of a process tree with
+// eBPF. The tree is a PID namespace, and nothing outside it is ever reported.
 package tracer
 
 import (

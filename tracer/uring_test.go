@@ -20,11 +20,12 @@ type submission struct {
 	opcode, flags uint8
 	_             uint16
 	fd            int32
-	second, first unsafe.Pointer
+	second        uintptr // an address or a size
+	first         unsafe.Pointer
 	length, _     uint32
 	_             uint64
 	_             uint32
-	slot          uint32
+	slot          uint32 // for a send, the size of its address
 	_             [2]uint64
 }
 
@@ -65,6 +66,14 @@ func newRing() func(submission) int32 {
 	}
 }
 
+var pins []unsafe.Pointer
+
+// pinned keeps memory on the heap and alive, so that its address can be a number.
+func pinned(p unsafe.Pointer) uintptr {
+	pins = append(pins, p)
+	return uintptr(p)
+}
+
 func text(s string) unsafe.Pointer { return unsafe.Pointer(must(unix.BytePtrFromString(s))) }
 
 var (
@@ -73,11 +82,11 @@ var (
 		do, cwd := newRing(), int32(unix.AT_FDCWD)
 		fd := do(submission{opcode: opOpen, fd: cwd, first: text("file"), flags: inWorker})
 		do(submission{opcode: opRead, fd: fd, first: text("12345678"), length: 8})
-		do(submission{opcode: opStatx, fd: cwd, first: text("file"), second: unsafe.Pointer(new(unix.Statx_t))})
+		do(submission{opcode: opStatx, fd: cwd, first: text("file"), second: pinned(unsafe.Pointer(new(unix.Statx_t)))})
 		do(submission{opcode: opMkdir, fd: cwd, first: text("dir/made"), length: 0o755})
 		do(submission{opcode: opOpen, fd: cwd, first: text("dir/made"), slot: 1})
 		do(submission{opcode: opOpen, fd: cwd, first: text("dir/absent")})
-		do(submission{opcode: opRename, fd: cwd, first: text("dir/secret"), length: uint32(cwd), second: text("dir/renamed")})
+		do(submission{opcode: opRename, fd: cwd, first: text("dir/secret"), length: uint32(cwd), second: pinned(text("dir/renamed"))})
 		do(submission{opcode: opUnlink, fd: cwd, first: text("dir/renamed")})
 	})
 )

@@ -34,6 +34,7 @@ type Watch struct {
 	names    *resolver
 	log      *accessLog
 	procs    processTable
+	contacts contactLog
 	pending  map[uint64]*event // io_uring requests under way
 	followed map[uint64]bool
 	events   uint64
@@ -45,7 +46,7 @@ type Watch struct {
 func (t *Tracer) Watch(scope Scope) (_ *Watch, err error) {
 	w := &Watch{
 		tracer: t, skipped: t.skipped(), latest: Now(),
-		log: newAccessLog(scope.Bulk), procs: newProcessTable(),
+		log: newAccessLog(scope.Bulk), procs: newProcessTable(), contacts: newContactLog(),
 		pending: map[uint64]*event{}, followed: map[uint64]bool{},
 	}
 	defer func() {
@@ -96,11 +97,12 @@ func (w *Watch) Step(id int) ([]record.Access, []record.Process) {
 	w.sync()
 	defer w.mu.Unlock()
 	w.names.forget()
+	clear(w.contacts.inStep)
 	return w.log.turn(id), w.procs.turn(id)
 }
 
-// Quiet returns how long ago the processes last made an access that was new in
-// its step, so that polling counts as quiet.
+// Quiet returns how long ago the processes last made an access or a contact that
+// was new in its step, so that polling counts as quiet.
 func (w *Watch) Quiet() time.Duration {
 	w.sync()
 	defer w.mu.Unlock()
@@ -150,6 +152,7 @@ func (w *Watch) Stop(into *record.Session) {
 	w.release()
 	into.Events, into.Lost = w.events, w.lost+lost+t.skipped()-w.skipped
 	into.Accesses, into.Processes = w.log.since(0), w.procs.list
+	into.Contacts = w.contacts.list
 }
 
 func (w *Watch) release() {

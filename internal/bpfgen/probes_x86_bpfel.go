@@ -101,6 +101,7 @@ const (
 	CTraitTRAIT_FAILURE_ONLY CTrait = 64
 	CTraitTRAIT_SOCKET       CTrait = 128
 	CTraitTRAIT_MESSAGE      CTrait = 256
+	CTraitTRAIT_BATCH        CTrait = 512
 )
 
 // Names of all BPF objects in the ELF.

@@ -13,7 +13,8 @@
 //     only if the two keep coming together (tie.go).
 //  5. Each rule makes its findings (rule.go, and a file for each rule).
 //  6. Each entry point gets a verdict from its findings (verdict.go), and from how
-//     far its steps got (driving.go).
+//     far its steps got (driving.go). It also gets the programs and connections that
+//     came with those steps (deed.go, contacts.go).
 //
 // If the server was audited again under confinement, that pass is judged in the same
 // way and then compared with the first (confinement.go).

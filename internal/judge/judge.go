@@ -51,7 +51,7 @@ type recordedServer struct {
 func serversOf(recordings []*record.Recording, files []string) []recordedServer {
 	var servers []recordedServer
 	for i, recording := range recordings {
-		from := origin{seed: recording.Seed}
+		from := origin{seed: recording.Seed, format: recording.Format}
 		if i < len(files) && recording.Format >= sequence.FirstFormat {
 			from.file = files[i]
 		}

@@ -38,6 +38,7 @@ type pass struct {
 	wins      map[record.Entry][]*hit
 	scenarios []judgedScenario
 	findings  []result.Finding
+	contacts  contacts
 	verdicts  []result.EntryPoint
 	advice    []advice.Advice
 	trace     result.Trace
@@ -51,6 +52,7 @@ func judgePass(server *record.Server, recorded *record.Pass, from origin, o *Opt
 	p.wins = p.findWins()
 	p.scenarios = p.judgeScenarios()
 	p.findings = p.applyRules()
+	p.contacts = p.findContacts()
 	p.verdicts = p.giveVerdicts()
 	p.trace = p.countTrace()
 	p.gaps = p.findGaps()

@@ -14,7 +14,8 @@ import (
 type origin struct {
 	seed uint64
 	// file is empty unless the recording is stored and can be replayed.
-	file string
+	file   string
+	format int
 }
 
 // reproduce returns a command that shows a finding again, word by word, or nil.

@@ -53,6 +53,9 @@ func addUnconfinedPass(s *result.Server, p *pass) {
 	s.Gaps = p.gaps
 	s.Trace = p.trace
 	s.Programs = p.programs()
+	s.Startup = p.contacts.inPhase[result.PhaseStartup].listed()
+	s.Background = p.contacts.inPhase[result.PhaseBackground].listed()
+	s.ContactsUnknown = p.origin.format == 1
 	s.Touches = p.touches
 	s.Tag = p.Stage.Tag
 	s.Advice = p.mergedAdvice()
@@ -87,7 +90,9 @@ func (p *pass) programs() []string {
 	names := map[string]bool{}
 	for _, s := range p.audited {
 		for i := range s.Processes {
-			names[policy.Program(&s.Processes[i])] = true
+			if process := &s.Processes[i]; !s.wasAskedFor(process) {
+				names[policy.Program(process)] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(names))

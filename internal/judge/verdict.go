@@ -24,7 +24,8 @@ func (p *pass) giveVerdicts() (verdicts []result.EntryPoint) {
 func (p *pass) judgeEntryPoint(e *record.EntryPoint) (judged result.EntryPoint, report bool) {
 	steps := p.steps[e.Entry]
 	d := drivingOf(steps)
-	judged = result.EntryPoint{Kind: e.Kind, Name: e.Name, Slots: d.pathSlots()}
+	own := p.contacts.of(steps)
+	judged = result.EntryPoint{Kind: e.Kind, Name: e.Name, Slots: d.pathSlots(), Contacts: own.listed()}
 	for _, step := range steps {
 		if step.Role == record.RoleProbe {
 			judged.Probes++
@@ -53,6 +54,9 @@ func (p *pass) judgeEntryPoint(e *record.EntryPoint) (judged result.EntryPoint, 
 	case obstacle != "":
 		judged.Verdict = result.VerdictNotExercised
 		judged.Reason = obstacle
+		if cause := networkCause(own, d); cause != "" {
+			judged.Reason = withCause(cause, obstacle)
+		}
 		judged.Settings = p.settingsFor(e, d)
 	case len(judged.Slots) > 0 || d.listedRootFolder || (d.usedRootFile && e.Evidence != nil):
 		judged.Verdict = result.VerdictGuarded

@@ -167,6 +167,7 @@ func (r *Redactor) entryPoint(entry *record.EntryPoint) {
 }
 
 func (r *Redactor) session(session *record.Session) {
+	r.contacts(session)
 	for i := range session.Steps {
 		r.step(&session.Steps[i])
 	}

@@ -56,11 +56,15 @@ func changeFacts(s result.ServerChanges) []fact {
 	add("new finding", toneBad, s.NewFindings)
 	add("fixed", toneGood, s.FixedFindings)
 	add("not retested", toneWarn, s.UntestedFindings)
-	return append(facts, filled(
+	facts = append(facts, filled(
 		fact{Label: "now offers", Text: entryNames(s.NewEntryPoints)},
 		fact{Label: "dropped", Text: entryNames(s.RemovedEntryPoints)},
 		fact{Label: "now runs", Text: strings.Join(s.NewPrograms, ", ")},
 	)...)
+	for _, f := range contactFacts(s.NewContacts) {
+		facts = append(facts, fact{Label: "new in", Text: f.Label + ": " + f.Text})
+	}
+	return facts
 }
 
 func entryNames(entries []record.Entry) string {

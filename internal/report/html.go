@@ -49,7 +49,7 @@ type htmlServer struct {
 	Shown                                  []result.Scenario
 	Comparisons                            []comparison
 	ConfinementNotes, Untested             []string
-	Windows                                []fact
+	Windows, Contacts                      []fact
 	Tree                                   *node
 }
 
@@ -82,6 +82,7 @@ func htmlServerOf(s *result.Server) htmlServer {
 		Server: s, Title: serverName(s), Kind: serverKind(s), RootsNote: rootsNote(s), Summary: serverSummary(s),
 		Entry: strings.Join(clientEntry(s, defaultWidth), "\n"), All: causesOf(s), Files: adviceBlocks(s), Shown: scenariosShown(s),
 		Comparisons: comparisons(s), Untested: doubts(s), Windows: windows(s), Tree: treeOf(s),
+		Contacts: contactFacts(s.Origins()),
 	}
 	if s.Confinement != nil {
 		h.ConfinementNotes = confinementNotes(s.Confinement)

@@ -105,6 +105,7 @@ func junitCases(s *result.Server) (cases []junitCase) {
 	}
 	for _, e := range s.EntryPoints {
 		test := junitCase{Name: e.Name, Output: Plain(join(": ", string(e.Verdict), evidenceText(s, e, true))) + "\n"}
+		test.Output += junitContacts(result.Origin{Kind: e.Kind, Name: e.Name, Contacts: e.Contacts})
 		switch e.Verdict {
 		case result.VerdictSkipped:
 			test.Skipped = junitSays("left out")
@@ -121,6 +122,7 @@ func junitCases(s *result.Server) (cases []junitCase) {
 		add(test, "scenario", func(f finding) bool { return f.Scenario == scenario.Name })
 	}
 	whole := junitCase{Name: "the server as a whole"}
+	whole.Output = junitContacts(slices.DeleteFunc(s.Origins(), func(o result.Origin) bool { return o.Phase == "" })...)
 	switch {
 	case s.Skipped != "":
 		whole.Skipped = junitSays(s.Skipped)

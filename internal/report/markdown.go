@@ -128,6 +128,7 @@ func (m markdown) server(s *result.Server) {
 	}
 	m.table([]string{"Entry point", "Verdict", "Evidence"}, rows)
 	m.evidence(s)
+	m.contacts(s)
 	rows = nil
 	for _, scenario := range scenariosShown(s) {
 		rows = append(rows, []string{code(scenario.Name), strong(scenarioPhrase(scenario.Outcome)), code(scenario.Observed)})

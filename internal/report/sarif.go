@@ -130,6 +130,12 @@ func sarifOf(r *result.Result, o Options) *sarifLog {
 	for _, doubt := range untested(r) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", sarifMessage(Plain(doubt))})
 	}
+	for i := range r.Servers {
+		s := &r.Servers[i]
+		for _, line := range contactLines(s.Origins()...) {
+			invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifMessage(Plain(s.Name) + ": " + line)})
+		}
+	}
 	run.Invocations = []sarifInvocation{invocation}
 	return &sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }

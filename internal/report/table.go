@@ -72,6 +72,7 @@ func (t *tableReport) header(s *result.Server) {
 	if t.verbose || s.Traced {
 		t.facts(labelWidth, filled(fact{Label: "ran", Text: strings.Join(s.Programs, ", ")})...)
 	}
+	t.contacts(s)
 	if s.Error != "" {
 		t.section()
 		t.message(phrase{"error", toneBad}, s.Error)

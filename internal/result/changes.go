@@ -52,6 +52,7 @@ func compareServers(old, now *Server) ServerChanges {
 		NewEntryPoints: missing(entriesOf(now), entriesOf(old), equal),
 		NewFindings:    missing(now.Findings, old.Findings, sameFinding),
 		NewPrograms:    missing(now.Programs, old.Programs, equal),
+		NewContacts:    newContacts(old, now),
 	}
 	if now.wasAudited() {
 		c.RemovedEntryPoints = missing(entriesOf(old), entriesOf(now), equal)
@@ -120,4 +121,6 @@ type ServerChanges struct {
 	// UntestedFindings are gone only because their entry point was not driven.
 	UntestedFindings []Finding `json:"untested_findings,omitempty"`
 	NewPrograms      []string  `json:"new_programs,omitempty"`
+	// NewContacts holds what each entry point or phase did not run or contact before.
+	NewContacts []Origin `json:"new_contacts,omitempty"`
 }

@@ -92,7 +92,14 @@ type Server struct {
 	Gaps []string `json:"gaps,omitempty"`
 	// Warnings change no outcome.
 	Warnings []string `json:"warnings,omitempty"`
-	// Programs lists the names of the programs that ran.
+	// Startup is what it ran and contacted before the first request, and Background
+	// what it did later, with no request under way.
+	Startup    Contacts `json:"startup,omitzero"`
+	Background Contacts `json:"background,omitzero"`
+	// ContactsUnknown is set for a recording of format 1, which holds no connections.
+	ContactsUnknown bool `json:"-"`
+	// Programs lists the names of the programs that ran, but for those that the audit's
+	// own requests named.
 	Programs []string `json:"programs,omitempty"`
 	Trace    Trace    `json:"trace"`
 

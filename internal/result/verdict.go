@@ -40,6 +40,7 @@ type EntryPoint struct {
 	Window time.Duration `json:"check_to_use_ns,omitempty"`
 	// Evidence is nil if it was skipped, and for a recording of format 1.
 	Evidence *Evidence `json:"evidence,omitempty"`
+	Contacts
 }
 
 // Evidence is what a verdict rests on.

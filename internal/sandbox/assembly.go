@@ -52,6 +52,9 @@ func (p *firstProcess) mountAll() error {
 	if err := errors.Join(a.submounts(mounts, p.Needed), a.kernelFolders(), a.devices(), a.hide(p.Hide)); err != nil {
 		return err
 	}
+	if !p.Network {
+		a.askOwnNameServer()
+	}
 	for at, dir := range p.Show {
 		if err := errors.Join(a.root.MkdirAll(at[1:], 0o755), a.overlay(dir, newRoot+at)); err != nil {
 			return err

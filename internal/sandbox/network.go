@@ -14,17 +14,22 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Dial connects to a port on the sandbox's own loopback. It can reach nothing else.
-func (s *Sandbox) Dial(ctx context.Context, port int) (conn net.Conn, err error) {
+// onNetwork runs do in the sandbox's own network. The sockets that it makes stay there.
+func (s *Sandbox) onNetwork(do func() error) error {
 	if s.network == nil {
-		return nil, errors.New("the sandbox has no network of its own")
+		return errors.New("the sandbox has no network of its own")
 	}
-	err = onOwnThread(func() error {
-		// A socket stays in the namespace of the thread that made it.
-		err := unix.Setns(int(s.network.Fd()), unix.CLONE_NEWNET)
-		if err != nil {
+	return onOwnThread(func() error {
+		if err := unix.Setns(int(s.network.Fd()), unix.CLONE_NEWNET); err != nil {
 			return fmt.Errorf("enter the sandbox's network: %w", err)
 		}
+		return do()
+	})
+}
+
+// Dial connects to a port on the sandbox's own loopback. It can reach nothing else.
+func (s *Sandbox) Dial(ctx context.Context, port int) (conn net.Conn, err error) {
+	err = s.onNetwork(func() (err error) {
 		var dialer net.Dialer
 		for _, host := range []string{"::1", "127.0.0.1"} {
 			conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port)))

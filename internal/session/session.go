@@ -35,6 +35,7 @@ type session struct {
 	factory *Factory
 	sandbox *sandbox.Sandbox
 	watch   *tracer.Watch
+	lookups lookups
 	stage   *stage.Stage
 	client  *driver.Client
 	stderr  launch.Tail
@@ -85,6 +86,9 @@ func (s *session) prepare(setup *Setup) (err error) {
 	}
 	if s.watch, err = f.Tracer.Watch(tracer.Scope{Init: s.sandbox.Init(), Bulk: f.isBulk}); err != nil {
 		return err
+	}
+	if !setup.Sandbox.Network {
+		s.hearLookups()
 	}
 	if s.stage, err = f.Layout.Build(s.sandbox.Root, s.watch, setup.StandingLinks); err != nil {
 		return err
@@ -216,6 +220,7 @@ func (s *session) close() {
 	s.sandbox.Stop()
 	if s.watch != nil {
 		s.watch.Stop(s.Session)
+		s.recordLookups()
 	}
 	if s.stage == nil {
 		return

@@ -32,11 +32,13 @@ func (s *session) step(step record.Step, do func()) traced {
 	step.ID = s.nextStep()
 	between, _ := s.watch.Step(step.ID)
 	s.stage.Listen(0)
+	s.lookups.turn(step.ID)
 	step.Start = tracer.Now()
 	do()
 	step.End = tracer.Now()
 	accesses, processes := s.watch.Step(0)
 	s.stage.Listen(step.ID)
+	s.lookups.turn(0)
 	// What start-up made is the server's own, and stays.
 	if len(s.Steps) > 0 {
 		s.toUndo = append(s.toUndo, between...)

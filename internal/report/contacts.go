@@ -1,0 +1,165 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/result"
+)
+
+const contactsTitle = "What it runs and contacts"
+
+// contactKind is one of the lists in result.Contacts.
+type contactKind struct {
+	// label fits the table's labels, and verb begins a phrase.
+	label, verb string
+	of          func(result.Contacts) []string
+}
+
+var contactKinds = []contactKind{
+	{"runs", "runs", func(c result.Contacts) []string { return c.Programs }},
+	{"connects", "connects to", func(c result.Contacts) []string { return c.Connections }},
+	{"looks up", "looks up", func(c result.Contacts) []string { return c.Lookups }},
+}
+
+func originName(o result.Origin) string {
+	switch o.Phase {
+	case result.PhaseStartup:
+		return "start-up"
+	case result.PhaseBackground:
+		return "background work"
+	default:
+		return entryName(o.Kind, o.Name)
+	}
+}
+
+// mostNamed bounds a list of contacts in the formats that people read.
+const mostNamed = 12
+
+// contactsText is a phrase such as "runs git, sh; looks up example.com".
+func contactsText(c result.Contacts) (text string) {
+	for _, kind := range contactKinds {
+		if names := kind.of(c); len(names) > 0 {
+			text = join("; ", text, kind.verb+" "+firstFew(names, mostNamed))
+		}
+	}
+	return text
+}
+
+// contactFacts has a fact for each entry point or phase that runs or contacts something.
+func contactFacts(origins []result.Origin) (facts []fact) {
+	for _, o := range origins {
+		facts = append(facts, fact{Label: originName(o), Text: contactsText(o.Contacts)})
+	}
+	return facts
+}
+
+func firstFew(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// contactGroup holds the names that have the same origins.
+type contactGroup struct{ names, origins []string }
+
+func (kind contactKind) groups(origins []result.Origin) (groups []contactGroup) {
+	var names []string
+	originsOf := map[string][]string{}
+	for _, o := range origins {
+		for _, name := range kind.of(o.Contacts) {
+			if originsOf[name] == nil {
+				names = append(names, name)
+			}
+			originsOf[name] = append(originsOf[name], originName(o))
+		}
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(groups, func(g contactGroup) bool { return slices.Equal(g.origins, originsOf[name]) })
+		if i < 0 {
+			i = len(groups)
+			groups = append(groups, contactGroup{origins: originsOf[name]})
+		}
+		groups[i].names = append(groups[i].names, name)
+	}
+	return groups
+}
+
+// text names at most so many names and origins.
+func (g contactGroup) text(names, origins int) string {
+	return firstFew(g.names, names) + " (" + firstFew(g.origins, origins) + ")"
+}
+
+// contacts gives at most two lines to each kind, unless --verbose is given.
+func (t *tableReport) contacts(s *result.Server) {
+	if s.Traced {
+		// The line "ran" has its programs.
+		t.facts(labelWidth, filled(
+			fact{Label: "connects", Text: strings.Join(s.Startup.Connections, ", ")},
+			fact{Label: "looks up", Text: strings.Join(s.Startup.Lookups, ", ")},
+		)...)
+		return
+	}
+	for _, kind := range contactKinds {
+		groups := kind.groups(s.Origins())
+		if !t.verbose {
+			t.facts(labelWidth, filled(fact{Label: kind.label, Text: t.briefly(groups)})...)
+			continue
+		}
+		label := kind.label
+		for _, g := range groups {
+			t.facts(labelWidth, fact{Label: label, Text: g.text(len(g.names), len(g.origins))})
+			label = ""
+		}
+	}
+}
+
+// briefly tells as much of the groups as fits two lines.
+func (t *tableReport) briefly(groups []contactGroup) string {
+	const mostLines, mostGroups, mostNames, mostOrigins = 2, 6, 4, 2
+	_, used := t.label("", labelWidth)
+	room := t.width - used
+	var text string
+	for shown := min(len(groups), mostGroups); shown > 0; shown-- {
+		text = ""
+		for _, g := range groups[:shown] {
+			text = join("; ", text, g.text(mostNames, mostOrigins))
+		}
+		if shown < len(groups) {
+			text += "; more with --verbose"
+		}
+		if len(wrap(Plain(text), room)) <= mostLines {
+			return text
+		}
+	}
+	// Even the first is too long. This much fits however it is wrapped.
+	return shorten(Plain(text), room)
+}
+
+func (m markdown) contacts(s *result.Server) {
+	var rows [][]string
+	for _, f := range contactFacts(s.Origins()) {
+		rows = append(rows, []string{code(f.Label), code(f.Text)})
+	}
+	m.table([]string{"During", contactsTitle}, rows)
+}
+
+// contactLines has a plain line for each of origins.
+func contactLines(origins ...result.Origin) (lines []string) {
+	for _, o := range origins {
+		if !o.IsZero() {
+			lines = append(lines, Plain(originName(o)+" "+contactsText(o.Contacts)))
+		}
+	}
+	return lines
+}
+
+// junitContacts is contactLines as a case's output.
+func junitContacts(origins ...result.Origin) (text string) {
+	for _, line := range contactLines(origins...) {
+		text += line + "\n"
+	}
+	return text
+}
