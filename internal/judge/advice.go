@@ -23,7 +23,7 @@ var (
 // settingsFor returns a rootaudit.yaml that would get an entry point further, or ""
 // if the audit only ended before it got there.
 func (p *pass) settingsFor(e *record.EntryPoint, d *driving) string {
-	if !e.Finished && e.Obstacle == "" && d.unanswered == nil {
+	if wasCutShort(e) && d.unanswered == nil {
 		return ""
 	}
 	a := p.advise(e, d)

@@ -84,9 +84,13 @@ func (c contacts) of(steps []playedStep) deeds {
 	return own
 }
 
+func (c contacts) comesUnasked(d deed) bool {
+	return c.inPhase[result.PhaseStartup].has(d) || c.inPhase[result.PhaseBackground].has(d)
+}
+
 // hasOtherCause reports whether a timer, or the call before, may have done a deed.
 func (c contacts) hasOtherCause(d deed, step playedStep) bool {
-	if c.inPhase[result.PhaseStartup].has(d) || c.inPhase[result.PhaseBackground].has(d) {
+	if c.comesUnasked(d) {
 		return true
 	}
 	before := step.session.Step(step.ID - 1)
@@ -95,13 +99,15 @@ func (c contacts) hasOtherCause(d deed, step playedStep) bool {
 
 // networkCause says that an entry point wanted the network, if that may be why it did not
 // get to its files. Otherwise it is empty.
-func networkCause(own deeds, d *driving) string {
+func (c contacts) networkCause(e *record.EntryPoint, own deeds, d *driving) string {
+	works := d.succeeded && d.unanswered == nil
 	reachedFiles := slices.ContainsFunc(d.slots, func(s *slotDriving) bool { return s.controlWorked })
-	if d.succeeded && reachedFiles && d.unanswered == nil {
+	if works && (reachedFiles || wasCutShort(e)) {
 		return ""
 	}
 	wanted := maps.Clone(own)
-	maps.DeleteFunc(wanted, func(_ deed, wantsNetwork bool) bool { return !wantsNetwork })
+	// What a server also contacts unasked, as for telemetry, does not explain a call that works.
+	maps.DeleteFunc(wanted, func(d deed, wantsNetwork bool) bool { return !wantsNetwork || (works && c.comesUnasked(d)) })
 	targets := slices.Concat(wanted.names(looksUp), wanted.names(connects))
 	switch {
 	case len(targets) == 0:
@@ -112,3 +118,6 @@ func networkCause(own deeds, d *driving) string {
 		return fmt.Sprintf("it tried to reach the network (%s)", targets[0])
 	}
 }
+
+// wasCutShort reports whether the audit ended before it was done with an entry point.
+func wasCutShort(e *record.EntryPoint) bool { return !e.Finished && e.Obstacle == "" }

@@ -54,7 +54,7 @@ func (p *pass) judgeEntryPoint(e *record.EntryPoint) (judged result.EntryPoint, 
 	case obstacle != "":
 		judged.Verdict = result.VerdictNotExercised
 		judged.Reason = obstacle
-		if cause := networkCause(own, d); cause != "" {
+		if cause := p.contacts.networkCause(e, own, d); cause != "" {
 			judged.Reason = withCause(cause, obstacle)
 		}
 		judged.Settings = p.settingsFor(e, d)

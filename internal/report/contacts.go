@@ -65,6 +65,7 @@ func firstFew(names []string, most int) string {
 // contactGroup holds the names that have the same origins.
 type contactGroup struct{ names, origins []string }
 
+// groups returns the names of this kind, by their origins.
 func (kind contactKind) groups(origins []result.Origin) (groups []contactGroup) {
 	var names []string
 	originsOf := map[string][]string{}
@@ -84,6 +85,8 @@ func (kind contactKind) groups(origins []result.Origin) (groups []contactGroup) 
 		}
 		groups[i].names = append(groups[i].names, name)
 	}
+	// What only one entry point does says the most about it.
+	slices.SortStableFunc(groups, func(a, b contactGroup) int { return len(a.origins) - len(b.origins) })
 	return groups
 }
 
@@ -116,25 +119,27 @@ func (t *tableReport) contacts(s *result.Server) {
 	}
 }
 
-// briefly tells as much of the groups as fits two lines.
+// briefly tells as many of the groups as fit two lines.
 func (t *tableReport) briefly(groups []contactGroup) string {
 	const mostLines, mostGroups, mostNames, mostOrigins = 2, 6, 4, 2
 	_, used := t.label("", labelWidth)
 	room := t.width - used
 	var text string
 	for shown := min(len(groups), mostGroups); shown > 0; shown-- {
-		text = ""
-		for _, g := range groups[:shown] {
-			text = join("; ", text, g.text(mostNames, mostOrigins))
-		}
-		if shown < len(groups) {
-			text += "; more with --verbose"
-		}
-		if len(wrap(Plain(text), room)) <= mostLines {
-			return text
+		for names := mostNames; names > 0; names-- {
+			text = ""
+			for _, g := range groups[:shown] {
+				text = join("; ", text, g.text(names, min(names, mostOrigins)))
+			}
+			if shown < len(groups) {
+				text += "; more with --verbose"
+			}
+			if len(wrap(Plain(text), room)) <= mostLines {
+				return text
+			}
 		}
 	}
-	// Even the first is too long. This much fits however it is wrapped.
+	// Even one name is too long. This much fits however it is wrapped.
 	return shorten(Plain(text), room)
 }
 
