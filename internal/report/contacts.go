@@ -15,12 +15,15 @@ type contactKind struct {
 	// label fits the table's labels, and verb begins a phrase.
 	label, verb string
 	of          func(result.Contacts) []string
+	// rareFirst is for programs, where what only one entry point runs says the most. Among
+	// hosts, one that all of them contact does.
+	rareFirst bool
 }
 
 var contactKinds = []contactKind{
-	{"runs", "runs", func(c result.Contacts) []string { return c.Programs }},
-	{"connects", "connects to", func(c result.Contacts) []string { return c.Connections }},
-	{"looks up", "looks up", func(c result.Contacts) []string { return c.Lookups }},
+	{"runs", "runs", func(c result.Contacts) []string { return c.Programs }, true},
+	{"connects", "connects to", func(c result.Contacts) []string { return c.Connections }, false},
+	{"looks up", "looks up", func(c result.Contacts) []string { return c.Lookups }, false},
 }
 
 func originName(o result.Origin) string {
@@ -85,8 +88,12 @@ func (kind contactKind) groups(origins []result.Origin) (groups []contactGroup) 
 		}
 		groups[i].names = append(groups[i].names, name)
 	}
-	// What only one entry point does says the most about it.
-	slices.SortStableFunc(groups, func(a, b contactGroup) int { return len(a.origins) - len(b.origins) })
+	slices.SortStableFunc(groups, func(a, b contactGroup) int {
+		if kind.rareFirst {
+			return len(a.origins) - len(b.origins)
+		}
+		return len(b.origins) - len(a.origins)
+	})
 	return groups
 }
 
