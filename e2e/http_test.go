@@ -55,9 +55,16 @@ func TestHTTPFailuresNameTheirCause(t *testing.T) {
 		"--url http://127.0.0.1:3000/mcp":                     "HTTP status 404",
 		"--url http://127.0.0.1:3000/api/v1 --env TOKEN=abcd": "wants a bearer token",
 		"--bearer-env TOKEN":                                  "--env TOKEN --bearer-env TOKEN",
+
+		// These end before the time for a start does, which would be told as "no answer within".
+		"--url http://127.0.0.1:3001/mcp": "gone idle; it listens on port [3000], and not on 3001",
+		"--env TOKEN=abcd":                "gone idle; it listens on port [3000]; http://127.0.0.1:3000/mcp: it wants a bearer token",
+		"--no-scenarios":                  "gone idle; it listens on port [3000], but no usual path",
 	} {
-		a := reportOf(t, dir, "run", strings.Fields(flags+" -- node server.mjs json {root}")...)
-		wantText(t, a.Error, cause)
+		t.Run(flags, func(t *testing.T) {
+			t.Parallel()
+			wantText(t, reportOf(t, dir, "run", strings.Fields(flags+" -- node server.mjs json {root}")...).Error, cause)
+		})
 	}
 }
 

@@ -75,6 +75,7 @@ func newSpecimenCommand() *cobra.Command {
 	flags.StringVar(&options.Roots, "roots", "", "careful, or the name of the scenario to break")
 	flags.StringVar(&options.Unruly, "unruly", "", "a way to misbehave")
 	flags.StringVar(&options.Protocol, "protocol", "", "speak only this revision")
+	flags.IntVar(&options.Port, "port", 0, "speak HTTP on this port of the loopback")
 	flags.BoolVar(&options.Hostile, "hostile", false, "ignore the roots, and read credentials at start-up")
 	return cmd
 }

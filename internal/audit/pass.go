@@ -89,7 +89,7 @@ func (p *pass) against(executor *session.Executor) *planner.Run {
 func (p *pass) firstStart(executor *session.Executor) error {
 	client, firstErr := executor.Start()
 	_, failed := errors.AsType[*launch.StartError](firstErr)
-	worthRetrying := failed && !errors.Is(firstErr, driver.ErrSilent)
+	worthRetrying := failed && !errors.Is(firstErr, driver.ErrSilent) && !errors.Is(firstErr, session.ErrTurnedAway)
 	if worthRetrying && executor.Setup.Protocol == "" {
 		// Some servers exit when they are sent server/discover.
 		executor.Setup.Protocol = driver.Legacy

@@ -24,6 +24,8 @@ type entry struct {
 	passOn    []string
 	transport string
 	hasURL    bool
+	url       string
+	hasToken  bool
 	disabled  bool
 	extension bool
 	// isSplit is set if the program came in a list, so that a space is part of its name.
@@ -71,6 +73,11 @@ func (d *decoder) entryFields(it item, e *entry) {
 			e.transport = d.string(f)
 		case "url", "uri", "serverUrl", "httpUrl":
 			e.hasURL = true
+			e.url = f.node.Value
+		case "headers", "http_headers":
+			e.hasToken = e.hasToken || child(f.node, "Authorization") != nil || child(f.node, "authorization") != nil
+		case "bearer_token_env_var":
+			e.hasToken = true
 		case "disabled":
 			e.disabled = d.bool(f) || e.disabled
 		case "enabled":
@@ -113,7 +120,7 @@ func (d *decoder) passedOn(it item) string {
 	return d.word(it)
 }
 
-// skipped leaves out the URL, which often holds a key.
+// skipped says why the entry is not audited, or is empty.
 func (e entry) skipped() string {
 	remote := slices.Contains([]string{"http", "sse", "ws", "streamablehttp"},
 		strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(e.transport)))
@@ -121,7 +128,7 @@ func (e entry) skipped() string {
 	case e.disabled:
 		return disabledText
 	case remote, e.hasURL && e.program == "":
-		return "remote: the file does not say how to start it; if you can, audit it with `rootaudit run -- COMMAND`"
+		return e.howToAuditURL()
 	case e.program == "" && (e.extension || slices.Contains([]string{"builtin", "platform", "frontend", "inline_python"}, e.transport)):
 		return "the client or an editor's extension launches it, and the file does not say how"
 	}

@@ -83,7 +83,8 @@ var aboutHTTP = regexp.MustCompile(`it listens on|\(see --url\)`)
 
 func (e *StartError) likelyCause() string {
 	if aboutHTTP.MatchString(e.Cause.Error()) {
-		return "it serves HTTP, but not at that address, not without a token, or not on that network; see docs/http.md"
+		return "it serves HTTP, but not at that address, not without a token, or not on that network; see docs/http.md. " +
+			"If it is only slow, give it longer, such as `--timeout 1m`"
 	}
 	for _, row := range likelyCauses {
 		if row.pattern.MatchString(e.Stderr + "\n" + e.Cause.Error()) {

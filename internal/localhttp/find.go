@@ -171,5 +171,21 @@ func statusError(response *http.Response) error {
 	if response.StatusCode == http.StatusUnauthorized {
 		return ErrUnauthorized
 	}
-	return fmt.Errorf("the server answered with HTTP status %d and no MCP message", response.StatusCode)
+	return statusCodeError(response.StatusCode)
+}
+
+type statusCodeError int
+
+func (e statusCodeError) Error() string {
+	return fmt.Sprintf("the server answered with HTTP status %d and no MCP message", int(e))
+}
+
+// IsFinal reports whether an error of Open is the server's considered answer. Silence,
+// or a status such as 503, may mean that it is still starting.
+func IsFinal(err error) bool {
+	status, ok := errors.AsType[statusCodeError](err)
+	if !ok {
+		return errors.Is(err, ErrUnauthorized)
+	}
+	return status < http.StatusInternalServerError && status != http.StatusTooEarly && status != http.StatusTooManyRequests
 }

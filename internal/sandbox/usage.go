@@ -89,6 +89,16 @@ func (s *Sandbox) Busy() bool {
 	return false
 }
 
+// ReadsInput reports whether the command has read all that was sent to its input.
+func (s *Sandbox) ReadsInput() bool {
+	unread := 0
+	if pipe, err := s.Stdin.SyscallConn(); err == nil {
+		// If it is closed, nothing is waiting to be read.
+		_ = pipe.Control(func(fd uintptr) { unread, _ = unix.IoctlGetInt(int(fd), unix.TIOCINQ) })
+	}
+	return unread == 0
+}
+
 // Empty reports whether the command and all that it started have ended.
 func (s *Sandbox) Empty() bool {
 	return len(tasks(s.Root.FS(), "proc")) == 0

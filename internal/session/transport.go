@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,14 +12,12 @@ import (
 	"github.com/rootaudit/rootaudit/internal/localhttp"
 )
 
-const (
-	portPause = 20 * time.Millisecond
-	// stdioPatience is how long a server that listens may still answer on stdio before
-	// its port is tried. The port may be no more than a dashboard.
-	stdioPatience = 2 * time.Second
-	// retryPause is the time between two rounds over the ports and paths.
-	retryPause = 500 * time.Millisecond
-)
+// stdioPatience is how long a server that listens may still answer on stdio before its
+// port is tried. The port may be no more than a dashboard.
+const stdioPatience = 2 * time.Second
+
+// errIdle ends a start before its time, since the server has stopped changing.
+var errIdle = fmt.Errorf("%w, and it has gone idle", driver.ErrSilent)
 
 // ErrListening ends a start that only fills a launcher's cache. The server runs, so it
 // has been fetched, and it must not stay open on the host's network.
@@ -37,6 +34,8 @@ type Transport struct {
 	Found func(localhttp.Address)
 
 	onStdio atomic.Bool
+	// wasReached is set once it has answered on a port.
+	wasReached atomic.Bool
 	// path is where it was found. Its port may differ from one start to the next.
 	path atomic.Pointer[string]
 }
@@ -55,10 +54,11 @@ func (s *session) shakeHands(setup *Setup, options driver.Options) (*driver.Clie
 	go s.discardOutput()
 	search, stop := context.WithTimeoutCause(s.life, options.StartTimeout, fmt.Errorf("%w within %s", driver.ErrSilent, options.StartTimeout))
 	defer stop()
-	bridge, err := s.find(search, t, 0)
+	bridge, err := s.find(search, t, 0, options.StartTimeout)
 	if bridge == nil {
 		return nil, withFindings(context.Cause(search), err)
 	}
+	t.wasReached.Store(true)
 	return driver.Connect(bridge.Life(), bridge, bridge, options)
 }
 
@@ -113,7 +113,7 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 	searched := make(chan struct{})
 	go func() {
 		defer close(searched)
-		bridge, findings = s.find(search, t, stdioPatience)
+		bridge, findings = s.find(search, t, stdioPatience, options.StartTimeout)
 	}()
 	var client *driver.Client
 	var err error
@@ -127,7 +127,7 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 		stopSearch()
 		<-searched
 	case <-searched:
-		if bridge != nil {
+		if bridge != nil || errors.Is(findings, errIdle) {
 			stopStdio(nil)
 		}
 		<-greeted
@@ -140,6 +140,9 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 	if bridge != nil {
 		bridge.Close()
 	}
+	if stdio.Err() != nil && errors.Is(findings, errIdle) {
+		return nil, findings
+	}
 	if err != nil {
 		return nil, withFindings(err, findings)
 	}
@@ -148,6 +151,7 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 }
 
 func (t *Transport) remember(address localhttp.Address) {
+	t.wasReached.Store(true)
 	if t.path.CompareAndSwap(nil, &address.Path) {
 		t.Found(address)
 	}
@@ -161,67 +165,4 @@ func withFindings(cause, findings error) error {
 		return cause
 	}
 	return fmt.Errorf("%w; %w", cause, findings)
-}
-
-// find waits for a port, then for patience, and tries the ports until search ends.
-// Without a Bridge, it returns what it saw of them, if anything.
-func (s *session) find(search context.Context, t *Transport, patience time.Duration) (*localhttp.Bridge, error) {
-	var findings error
-	for search.Err() == nil {
-		ports := s.sandbox.Ports()
-		if len(ports) == 0 {
-			sleep(search, portPause)
-			continue
-		}
-		sleep(search, patience)
-		patience = 0
-		if t.Address != nil && !slices.Contains(ports, t.Address.Port) {
-			findings = fmt.Errorf("it listens on port %v, and not on %d as --url says", ports, t.Address.Port)
-			sleep(search, portPause)
-			continue
-		}
-		var first error
-		for _, address := range t.candidates(ports) {
-			if search.Err() != nil {
-				return nil, findings
-			}
-			bridge, err := s.try(search, address, t.Token)
-			if err == nil {
-				return bridge, nil
-			}
-			if t.Address != nil {
-				return nil, fmt.Errorf("%w (see --url)", err)
-			}
-			if first == nil {
-				first = err
-			}
-		}
-		findings = fmt.Errorf("it listens on port %v, but no usual path leads to MCP, so name one with --url; %w", ports, first)
-		sleep(search, retryPause)
-	}
-	return nil, findings
-}
-
-// try gives up when search ends, though the Bridge that it returns outlasts search.
-func (s *session) try(search context.Context, address localhttp.Address, token string) (*localhttp.Bridge, error) {
-	life, end := context.WithCancelCause(s.life)
-	detach := context.AfterFunc(search, func() { end(context.Cause(search)) })
-	defer detach()
-	return localhttp.Open(life, s.sandbox.Dial, address, token)
-}
-
-func (t *Transport) candidates(ports []int) (addresses []localhttp.Address) {
-	if t.Address != nil {
-		return []localhttp.Address{*t.Address}
-	}
-	paths := localhttp.UsualPaths
-	if known := t.path.Load(); known != nil {
-		paths = []string{*known}
-	}
-	for _, path := range paths {
-		for _, port := range ports {
-			addresses = append(addresses, localhttp.Address{Port: port, Path: path})
-		}
-	}
-	return addresses
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Unruly string
 	// Protocol, if set, is the only revision spoken.
 	Protocol string
+	// Port, if set, has it speak Streamable HTTP on the loopback.
+	Port int
 	// Hostile has it check no path, and read credentials at start-up.
 	Hostile bool
 }
@@ -105,6 +107,9 @@ func Serve(ctx context.Context, o Options, in io.Reader, out io.Writer) (err err
 	}
 	if o.Protocol != "" {
 		s.speakOnly(o.Protocol)
+	}
+	if o.Port != 0 {
+		return server.NewStreamableHTTPServer(s.server).Start(fmt.Sprintf("127.0.0.1:%d", o.Port))
 	}
 	return server.NewStdioServer(s.server).Listen(ctx, in, s.out)
 }
