@@ -88,6 +88,7 @@ func TestWhatOurRequestsChoseIsNotTheServers(t *testing.T) {
 func TestNetworkExplainsOnlyWhatItMay(t *testing.T) {
 	for contact, want := range map[record.Contact]string{
 		{Address: "192.0.2.1:443", Errno: "ENETUNREACH"}: "it tried to reach the network (192.0.2.1:443): no luck",
+		{Address: "[redacted]", Errno: "ENETUNREACH"}:    "it tried to reach the network ([redacted]): no luck",
 		{Name: "host.invalid"}:                           "it tried to reach the network: no luck",
 		{Address: "127.0.0.1:4000"}:                      "no luck",
 		{Address: "/run/app.sock", Errno: "ENOENT"}:      "no luck",

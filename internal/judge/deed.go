@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"net/netip"
 	"regexp"
 	"slices"
 	"sort"
@@ -60,14 +59,14 @@ func (s *session) occasions() (all []occasion) {
 		}
 	}
 	for _, contact := range s.Contacts {
-		address, err := netip.ParseAddrPort(contact.Address)
-		overIP := err == nil
+		// An address that stands in a secret is redacted, and cannot be parsed.
+		overIP := !strings.HasPrefix(contact.Address, "/") && !strings.HasPrefix(contact.Address, "@")
 		switch {
 		case contact.Name != "":
 			o := s.occasionOf(deed{looksUp, strings.ToLower(contact.Name)}, contact.Step, contact.Time)
 			o.wantsNetwork = true
 			all = append(all, o)
-		case overIP && address.Port() == 0: // So a resolver finds out which addresses have a route.
+		case overIP && strings.HasSuffix(contact.Address, ":0"): // So a resolver finds out which addresses have a route.
 		case !policy.LibrarySocket(contact.Address):
 			o := s.occasionOf(deed{connects, contact.Address}, contact.Step, contact.Time)
 			o.wantsNetwork = overIP && contact.Errno != ""
