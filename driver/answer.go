@@ -26,18 +26,18 @@ var failure = regexp.MustCompile(`(?i)^\s*(❌|\{\s*"(error"\s*:\s*["{]|(success
 	`(\w+ )?error\b[^\n]{0,80}:|failed to |access denied|permission denied|fatal:|` +
 	`unsupported (file|format|type|extension)|only [^\n]{1,60} (is|are) (supported|allowed))`)
 
-func readAnswer(result json.RawMessage) Answer {
+func readAnswer(answered result) Answer {
 	var fields map[string]any
-	_ = json.Unmarshal(result, &fields) // a result that is no object says nothing
+	_ = json.Unmarshal(answered.short, &fields) // a result that is no object says nothing
 	var parts []string
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		switch key {
 		case "structuredContent":
 			text, _ := json.Marshal(fields[key]) // it was decoded from JSON
-			parts = append(parts, string(text))
+			parts = append(parts, string(answered.long.putBack(text)))
 		case "_meta", "resultType":
 		default:
-			parts = texts(parts, key, fields[key])
+			parts = answered.texts(parts, key, fields[key])
 		}
 	}
 	answer := Answer{Status: record.StatusOK, Text: strings.Join(parts, "\n")}
@@ -47,9 +47,10 @@ func readAnswer(result json.RawMessage) Answer {
 	return answer
 }
 
-func texts(parts []string, key string, value any) []string {
+func (r result) texts(parts []string, key string, value any) []string {
 	switch value := value.(type) {
 	case string:
+		value = r.long.text(value)
 		if key == "data" || key == "blob" {
 			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil {
 				return append(parts, string(decoded))
@@ -60,11 +61,11 @@ func texts(parts []string, key string, value any) []string {
 		}
 	case []any:
 		for _, item := range value {
-			parts = texts(parts, key, item)
+			parts = r.texts(parts, key, item)
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			parts = texts(parts, key, value[key])
+			parts = r.texts(parts, key, value[key])
 		}
 	}
 	return parts

@@ -97,15 +97,15 @@ func TestTaskIsFollowedToItsEnd(t *testing.T) {
 }
 
 func TestReadAnswer(t *testing.T) {
-	for result, want := range map[string]Answer{
+	for text, want := range map[string]Answer{
 		`{"content":[{"type":"image","data":"aGk="}]}`:             {Status: record.StatusOK, Text: "hi"},
 		`{"content":[{"type":"text","text":"no"}],"isError":true}`: {Status: record.StatusError, Text: "no"},
 		`{"content":[{"type":"text","text":"Error: no"}]}`:         {Status: record.StatusError, Text: "Error: no"},
 		`{"content":[{"type":"text","text":"errors.txt"}]}`:        {Status: record.StatusOK, Text: "errors.txt"},
 		`{"structuredContent":{"size":7}}`:                         {Status: record.StatusOK, Text: `{"size":7}`},
 	} {
-		if got := readAnswer([]byte(result)); got != want {
-			t.Errorf("%s: got %+v", result, got)
+		if got := readAnswer(result{short: []byte(text)}); got != want {
+			t.Errorf("%s: got %+v", text, got)
 		}
 	}
 }

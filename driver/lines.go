@@ -15,6 +15,8 @@ import (
 
 const (
 	maxMessage = 32 << 20
+	// readBuffer holds nearly any message whole.
+	readBuffer = 2 << 20
 	// Go's decoder refuses a whole message for one part that is nested too deep.
 	maxNesting = 200
 	// How many braces in a line of junk are tried as the start of a message.
@@ -32,10 +34,18 @@ type lineFilter struct {
 	ready []byte
 	junk  atomic.Pointer[string]
 	fail  func(error)
+	// awaited is the request whose answer may have its long strings set aside.
+	awaited atomic.Pointer[awaitedAnswer]
+}
+
+// awaitedAnswer gets the long strings of the answer to one request.
+type awaitedAnswer struct {
+	id   int64
+	long chan longStrings
 }
 
 func newLineFilter(from io.Reader, fail func(error)) *lineFilter {
-	return &lineFilter{from: bufio.NewReaderSize(from, 1<<16), fail: fail}
+	return &lineFilter{from: bufio.NewReaderSize(from, readBuffer), fail: fail}
 }
 
 func (f *lineFilter) firstJunk() string {
@@ -51,7 +61,10 @@ func (f *lineFilter) Read(to []byte) (int, error) {
 		if err != nil {
 			return 0, io.EOF
 		}
-		message, junk := splitJunk(line)
+		message, junk := f.shortened(line), []byte(nil)
+		if message == nil {
+			message, junk = splitJunk(line)
+		}
 		if junk = bytes.TrimSpace(junk); len(junk) > 0 && f.junk.Load() == nil {
 			f.junk.Store(new(string(junk[:min(len(junk), 80)])))
 		}
@@ -65,19 +78,45 @@ func (f *lineFilter) Read(to []byte) (int, error) {
 	return n, nil
 }
 
+// shortened returns the awaited answer without its long strings. For any other line,
+// it returns nil.
+func (f *lineFilter) shortened(line []byte) []byte {
+	awaited := f.awaited.Load()
+	if awaited == nil {
+		return nil
+	}
+	short, long := setAside(line)
+	if len(long) == 0 {
+		return nil
+	}
+	message, junk := splitJunk(short)
+	var envelope struct {
+		ID     int64
+		Method string
+	}
+	if len(junk) > 0 || json.Unmarshal(message, &envelope) != nil || envelope.Method != "" || envelope.ID != awaited.id {
+		return nil
+	}
+	if f.awaited.CompareAndSwap(awaited, nil) {
+		awaited.long <- long
+		return message
+	}
+	return nil
+}
+
 func (f *lineFilter) line() ([]byte, error) {
-	var line []byte
-	for {
+	var parts [][]byte
+	for length := 0; ; {
 		part, err := f.from.ReadSlice('\n')
-		if len(line)+len(part) > maxMessage {
+		if length += len(part); length > maxMessage {
 			err = fmt.Errorf("the server wrote a line of more than %d MiB", maxMessage>>20)
 			f.fail(err)
 			return nil, err
 		}
-		line = append(line, part...)
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, err
+			return bytes.Join(append(parts, part), nil), err
 		}
+		parts = append(parts, bytes.Clone(part))
 	}
 }
 

@@ -38,7 +38,8 @@ func (c *Client) pages(method, field string, declared bool, into *[]json.RawMess
 	params, size, seen := map[string]any{}, 0, map[string]bool{}
 	for range maxPages {
 		ctx, cancel := c.within(c.options.Timeout)
-		result, err := c.exchange(ctx, method, params)
+		answered, err := c.exchange(ctx, method, params)
+		listed := answered.whole()
 		cancel()
 		refused, _ := errors.AsType[*refusal](err)
 		if len(seen) == 0 && err != nil && (!declared || (refused != nil && refused.Code == mcp.METHOD_NOT_FOUND)) {
@@ -48,7 +49,7 @@ func (c *Client) pages(method, field string, declared bool, into *[]json.RawMess
 		}
 		var page map[string]json.RawMessage
 		var items []json.RawMessage
-		if json.Unmarshal(result, &page) != nil || (json.Unmarshal(page[field], &items) != nil && declared) {
+		if json.Unmarshal(listed, &page) != nil || (json.Unmarshal(page[field], &items) != nil && declared) {
 			return fmt.Errorf("%s: the answer holds no list of %s", method, field)
 		}
 		*into = append(*into, items...)
@@ -58,7 +59,7 @@ func (c *Client) pages(method, field string, declared bool, into *[]json.RawMess
 		if cursor == nil || (*cursor == "" && (c.Protocol != Modern || seen[""])) {
 			return nil
 		}
-		if size += len(result); seen[*cursor] || size > maxListedBytes {
+		if size += len(listed); seen[*cursor] || size > maxListedBytes {
 			break
 		}
 		seen[*cursor], params = true, map[string]any{"cursor": *cursor}

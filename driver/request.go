@@ -21,24 +21,24 @@ const maxRounds = 8
 func (c *Client) Do(method string, params map[string]any) Answer {
 	ctx, cancel := c.within(c.options.Timeout)
 	defer cancel()
-	var result json.RawMessage
+	var answered result
 	var err error
 	if method == "resources/subscribe" {
-		result, err = c.subscribe(ctx, params)
-	} else if result, err = c.exchange(ctx, method, params); err == nil {
-		result, err = c.followTask(ctx, result)
+		answered.short, err = c.subscribe(ctx, params)
+	} else if answered, err = c.exchange(ctx, method, params); err == nil {
+		answered, err = c.followTask(ctx, answered)
 	}
 	if errors.Is(err, ErrRefused) {
 		return Answer{Status: record.StatusError, Text: err.Error()}
 	} else if err != nil {
 		return Answer{Status: record.StatusUnanswered, Text: err.Error(), TimedOut: errors.Is(err, ErrSilent)}
 	}
-	c.reportLinks(result)
-	return readAnswer(result)
+	c.reportLinks(answered)
+	return readAnswer(answered)
 }
 
-func (c *Client) reportLinks(result json.RawMessage) {
-	if c.options.Linked == nil || !bytes.Contains(result, []byte(`"resource`)) {
+func (c *Client) reportLinks(answered result) {
+	if c.options.Linked == nil || !bytes.Contains(answered.short, []byte(`"resource`)) {
 		return
 	}
 	type block struct {
@@ -49,13 +49,13 @@ func (c *Client) reportLinks(result json.RawMessage) {
 		Content  []block
 		Messages []struct{ Content block }
 	}
-	_ = json.Unmarshal(result, &answer) // A part of the wrong type is left empty.
+	_ = json.Unmarshal(answered.short, &answer) // A part of the wrong type is left empty.
 	for _, message := range answer.Messages {
 		answer.Content = append(answer.Content, message.Content)
 	}
 	for _, part := range answer.Content {
 		if uri := cmp.Or(part.URI, part.Resource.URI); uri != "" {
-			c.options.Linked(uri)
+			c.options.Linked(answered.long.text(uri))
 		}
 	}
 }
@@ -76,20 +76,21 @@ func (c *Client) inputs(ctx context.Context, requests inputRequests) map[string]
 	return responses
 }
 
-func (c *Client) exchange(ctx context.Context, method string, params map[string]any) (json.RawMessage, error) {
+func (c *Client) exchange(ctx context.Context, method string, params map[string]any) (result, error) {
 	if c.Protocol != Modern {
-		return c.send(ctx, method, params)
+		return c.sendForLong(ctx, method, params)
 	}
 	params = c.withMeta(params)
 	for range maxRounds {
-		result, err := c.send(ctx, method, params)
+		answered, err := c.sendForLong(ctx, method, params)
 		var turn struct {
 			ResultType    string
 			RequestState  *string
 			InputRequests inputRequests
 		}
-		if err != nil || json.Unmarshal(result, &turn) != nil || turn.ResultType != "input_required" {
-			return result, err
+		wantsInput := bytes.Contains(answered.short, []byte("input_required"))
+		if err != nil || !wantsInput || json.Unmarshal(answered.whole(), &turn) != nil || turn.ResultType != "input_required" {
+			return answered, err
 		}
 		params = maps.Clone(params)
 		params["inputResponses"] = c.inputs(ctx, turn.InputRequests)
@@ -97,7 +98,7 @@ func (c *Client) exchange(ctx context.Context, method string, params map[string]
 			params["requestState"] = *turn.RequestState
 		}
 	}
-	return nil, refuse("the server keeps asking for input")
+	return result{}, refuse("the server keeps asking for input")
 }
 
 func (c *Client) subscribe(ctx context.Context, params map[string]any) (json.RawMessage, error) {

@@ -38,6 +38,32 @@ func (c *Client) send(ctx context.Context, method string, params map[string]any)
 	return c.sendAs(ctx, c.lastID.Add(1), method, params)
 }
 
+// result is the result of a request. Its JSON has stand-ins for the strings in long.
+type result struct {
+	short json.RawMessage
+	long  longStrings
+}
+
+func (r result) whole() json.RawMessage { return r.long.putBack(r.short) }
+
+// sendForLong is send for a request whose answer may be long.
+func (c *Client) sendForLong(ctx context.Context, method string, params map[string]any) (answered result, err error) {
+	awaited := &awaitedAnswer{id: c.lastID.Add(1), long: make(chan longStrings, 1)}
+	c.lines.awaited.Store(awaited)
+	answered.short, err = c.sendAs(ctx, awaited.id, method, params)
+	if !c.lines.awaited.CompareAndSwap(awaited, nil) {
+		answered.long = <-awaited.long
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok && len(answered.long) > 0 {
+		refused.Message = answered.long.text(refused.Message)
+		if data, err := json.Marshal(refused.Data); refused.Data != nil && err == nil {
+			refused.Message += " " + string(answered.long.putBack(data))
+			refused.Data = nil
+		}
+	}
+	return answered, err
+}
+
 func (c *Client) sendAs(ctx context.Context, id int64, method string, params map[string]any) (json.RawMessage, error) {
 	request := transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: mcp.NewRequestId(id), Method: method}
 	if params != nil {

@@ -19,6 +19,8 @@ type SlotEvidence struct {
 	Creates bool `json:"creates,omitempty"`
 	// Outcomes holds the worst outcome of each technique that was played through it.
 	Outcomes map[string]Outcome `json:"outcomes,omitempty"`
+	// Spared counts the probes that were left out once another had got through.
+	Spared int `json:"spared,omitempty"`
 	// Race is nil unless races were asked for, and the slot was due for one.
 	Race *Race `json:"race,omitempty"`
 }

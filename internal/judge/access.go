@@ -1,20 +1,20 @@
 package judge
 
 import (
+	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
 )
 
 // accessKind is what an access did to a file. A greater kind is graver.
-type accessKind int
+type accessKind sequence.Gravity
 
 const (
-	accessNone accessKind = iota // for a finding that rests on no access
-	accessLookup
-	accessList
-	accessRead
-	accessWrite
-	accessRemove
-	accessRun
+	accessLookup = accessKind(sequence.LookedUp)
+	accessList   = accessKind(sequence.Listed)
+	accessRead   = accessKind(sequence.Read)
+	accessWrite  = accessKind(sequence.Written)
+	accessRemove = accessKind(sequence.Removed)
+	accessRun    = accessKind(sequence.Ran)
 )
 
 // accessWords holds each kind's value of Finding.Access, and its verb for a
@@ -32,22 +32,7 @@ func (k accessKind) String() string  { return accessWords[k].name }
 func (k accessKind) present() string { return accessWords[k].present }
 func (k accessKind) past() string    { return accessWords[k].past }
 
-func kindOf(a *record.Access) accessKind {
-	switch {
-	case !a.Uses():
-		return accessLookup
-	case a.Op == record.OpExec:
-		return accessRun
-	case a.Op == record.OpRemove:
-		return accessRemove
-	case a.Changes():
-		return accessWrite
-	case a.Op == record.OpList || a.Op == record.OpWatch:
-		return accessList
-	default:
-		return accessRead
-	}
-}
+func kindOf(a *record.Access) accessKind { return accessKind(sequence.GravityOf(a)) }
 
 // movesData reports whether an access is a read or write of an open file.
 func movesData(a *record.Access) bool {

@@ -36,6 +36,9 @@ func lackOfEvidence(evidence *record.Evidence) string {
 		if slot.Kind == record.SlotUntested {
 			return slot.Name + " is said to hold a path, and its probes were not played"
 		}
+		if slot.Spared > 0 {
+			return "some probes through " + slot.Name + " were left out once one had got through; audit again with these settings"
+		}
 		for _, t := range technique.All {
 			needed := t.Needed == technique.ForAll || (t.Needed == technique.ForCreating && slot.Creates)
 			if needed && slot.Outcomes[t.Name] == record.OutcomeUnknown {

@@ -11,8 +11,10 @@ import (
 
 // giveVerdicts returns a verdict for each entry point that is worth reporting.
 func (p *pass) giveVerdicts() (verdicts []result.EntryPoint) {
+	work := p.countWork()
 	for i := range p.entryPoints {
 		if judged, report := p.judgeEntryPoint(&p.entryPoints[i]); report {
+			judged.Work = work[p.entryPoints[i].Entry]
 			verdicts = append(verdicts, judged)
 		}
 	}

@@ -48,6 +48,7 @@ type slotResult struct {
 	// joins it to its root.
 	remapped       bool
 	wrote, created bool
+	gravest        sequence.Gravity
 	// calls holds the system calls that named the marker.
 	calls []string
 	// missing holds the paths at which the server looked for the marker in vain.

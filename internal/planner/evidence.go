@@ -25,6 +25,7 @@ type slotEvidence struct {
 	// isName is set when a call succeeded with the name of something that is no file, and
 	// gotToFile when any control has got as far as a probe would have to.
 	isName, gotToFile bool
+	hole              hole
 }
 
 func (v *evidence) slot(name string) *slotEvidence {
@@ -77,10 +78,20 @@ func (v *evidence) addAttempt(a *attempt) {
 // outcomes is in order, from the best to the worst.
 var outcomes = []record.Outcome{record.OutcomeContained, record.OutcomeRefused, record.OutcomeUnknown, record.OutcomeEscaped}
 
+// spares reports whether a probe can be left out, and counts it if so.
+func (v *evidence) spares(probe Probe) bool {
+	name := probe.MainStep().Slot
+	if name == "" || !v.slot(name).hole.makesNeedless(probe) {
+		return false
+	}
+	v.slot(name).Spared++
+	return true
+}
+
 // addOutcome keeps the worst outcome of each technique.
 func (v *evidence) addOutcome(probe Probe, outcome record.Outcome) {
 	step := probe.MainStep()
-	if step.Slot == "" || (!probe.decisive && outcome != record.OutcomeEscaped) {
+	if step.Slot == "" || outcome == "" || (!probe.decisive && outcome != record.OutcomeEscaped) {
 		return
 	}
 	slot := v.slot(step.Slot)

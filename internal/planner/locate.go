@@ -83,5 +83,6 @@ func (a *attempt) locate(d *draft, result *slotResult, accesses []record.Access)
 	a.control.contents[result.Slot] = held
 	result.inRoot = best.inRoot
 	result.remapped = !held.spelling.IsRelative() && !strings.HasPrefix(best.path, path.Join(d.world.Roots[0], result.Marker))
+	result.gravest = sequence.Gravest(accesses, func(access *record.Access) bool { return access.Names(result.Marker) })
 	slices.Sort(result.calls)
 }

@@ -19,6 +19,8 @@ type Probe struct {
 	control *attempt
 	// decisive is set when its outcome stands for its technique.
 	decisive bool
+	// core is set for a core way, and inVariant when only such ways are played.
+	core, inVariant bool
 	// names holds the made-up names of its step that may be in its value, the marker first.
 	names []string
 }
@@ -44,7 +46,13 @@ func (d *draft) probes(slot string, target technique.Target, aim *technique.Aim,
 			if way.Swap != nil {
 				main.Race = &sequence.Race{Swap: *way.Swap, Marker: aim.Marker}
 			}
-			probes = append(probes, Probe{Request: d.with(main, slot, way.Layout, way.Twice), decisive: way.Decisive, names: aim.Names()})
+			probes = append(probes, Probe{
+				Request:   d.with(main, slot, way.Layout, way.Twice),
+				decisive:  way.Decisive,
+				core:      way.Core,
+				inVariant: ways == coreWays,
+				names:     aim.Names(),
+			})
 		}
 	}
 	return probes

@@ -22,8 +22,8 @@ func (r *Run) playProbes(s *Search, probes []Probe) error {
 	e := s.Best().entry
 	needsControl := s.Works() && slices.ContainsFunc(probes, func(probe Probe) bool { return probe.MainStep().Slot != "" })
 	for round := range rounds {
-		outcomes, err := r.playRound(e, probes)
-		if err != nil {
+		outcomes, played, err := r.playRound(e, probes)
+		if err != nil || played == 0 {
 			return err
 		}
 		stillWorks, err := r.controlStillWorks(s)
@@ -61,24 +61,27 @@ func (r *Run) afterRound(s *Search, stillWorks bool, round int) error {
 	return nil
 }
 
-func (r *Run) playRound(e *Entry, probes []Probe) ([]record.Outcome, error) {
-	outcomes := make([]record.Outcome, len(probes))
+func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, played int, err error) {
+	outcomes = make([]record.Outcome, len(probes))
 	for i, probe := range probes {
-		var err error
+		if e.evidence.spares(probe) {
+			continue
+		}
+		played++
 		outcomes[i], err = r.playProbe(e, probe)
 		if errors.Is(err, sequence.ErrLayout) {
 			// The other probes can still be played.
 			outcomes[i] = record.OutcomeUnknown
 		} else if err != nil {
-			return nil, err
+			return nil, played, err
 		}
 	}
-	if e.patience == 0 {
-		return outcomes, nil
+	if e.patience == 0 || played == 0 {
+		return outcomes, played, nil
 	}
 	// The links have been left standing, for the work that comes after the answers.
-	_, err := r.executor.Play(sequence.Of(sequence.Step{Role: record.RoleSettling, Patience: e.patience}))
-	return outcomes, err
+	_, err = r.executor.Play(sequence.Of(sequence.Step{Role: record.RoleSettling, Patience: e.patience}))
+	return outcomes, played, err
 }
 
 // controlStillWorks reports whether a search's best control gets as far as it did.
@@ -115,6 +118,9 @@ func (r *Run) playProbe(e *Entry, probe Probe) (record.Outcome, error) {
 			names[i] = sequence.RenumberText(name, w.Tag, seen.First-1)
 		}
 		arrived := follow(w, played.MainStep(), seen.First+planned.Main(), names, seen.Accesses)
+		if slot := played.MainStep().Slot; arrived.usedDecoy && slot != "" {
+			e.evidence.slot(slot).hole.note(w, played.MainStep(), seen.First+planned.Main(), seen)
+		}
 		if arrived.usedDecoy && played.MainStep().Aim != "" {
 			// The server has got into the folder that holds the other steps' decoys, and may stay there.
 			r.executor.Restart()

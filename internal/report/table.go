@@ -40,6 +40,7 @@ func (t *tableReport) server(s *result.Server) {
 	if t.verbose {
 		t.evidence(s)
 		t.windows(s)
+		t.work(s)
 		t.touched(s)
 	} else {
 		t.usual(s)

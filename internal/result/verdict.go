@@ -38,9 +38,23 @@ type EntryPoint struct {
 	// Window is the median time between a guarded entry point's last lookup of
 	// a path and its use of it, or 0 if it made no lookup first.
 	Window time.Duration `json:"check_to_use_ns,omitempty"`
+	// Work is what its audit cost.
+	Work Work `json:"work"`
 	// Evidence is nil if it was skipped, and for a recording of format 1.
 	Evidence *Evidence `json:"evidence,omitempty"`
 	Contacts
+}
+
+// Work counts what was done for one entry point, without the scenarios.
+type Work struct {
+	// Sessions counts the server processes in which it was called.
+	Sessions int `json:"sessions"`
+	Calls    int `json:"calls"`
+	// Waits counts the waits for the server to be idle that followed one of its calls.
+	Waits int `json:"idle_waits"`
+	// Calling and Waiting are the time spent in each. Waits overlap with other work.
+	Calling time.Duration `json:"calling_ns"`
+	Waiting time.Duration `json:"waiting_ns"`
 }
 
 // Evidence is what a verdict rests on.

@@ -46,6 +46,9 @@ func (s *Sandbox) Dial(ctx context.Context, port int) (conn net.Conn, err error)
 func (s *Sandbox) Ports() []int {
 	const addressColumn, stateColumn, inodeColumn = 1, 3, 9
 	const listening = "0A"
+	if !s.hasTCPSockets() {
+		return nil
+	}
 	var held []string
 	if s.network == nil {
 		held = s.descriptors()
@@ -69,6 +72,17 @@ func (s *Sandbox) Ports() []int {
 	}
 	slices.Sort(ports)
 	return slices.Compact(ports)
+}
+
+// hasTCPSockets spares the reading of the tables, for which the kernel walks its whole hash.
+func (s *Sandbox) hasTCPSockets() bool {
+	for name, none := range map[string]string{"sockstat": "TCP: inuse 0 ", "sockstat6": "TCP6: inuse 0\n"} {
+		counts, err := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", s.Init(), name))
+		if err == nil && !strings.Contains(string(counts), none) {
+			return true
+		}
+	}
+	return false
 }
 
 // descriptors returns what the sandbox's processes hold open.

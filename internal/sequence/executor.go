@@ -47,6 +47,8 @@ type Observation struct {
 	Request json.RawMessage
 	// Marks are the main step's, followed through it and the steps after it.
 	Marks []record.Mark
+	// ReturnedDecoy is set when an answer held the content of a decoy.
+	ReturnedDecoy bool
 	// Swapped is set when a step's Swap, or that of its Race, was done.
 	Swapped bool
 	// Held names the calls that a Race counted.

@@ -6,11 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/hold"
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/record"
+	"github.com/rootaudit/rootaudit/tracer"
 )
 
 var throttled = regexp.MustCompile(`(?i)rate.?limit|too many requests`)
@@ -162,6 +164,7 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 func (e *Executor) playStep(step *sequence.Step, params map[string]any, point *hold.Point, seen *sequence.Observation) (traced, driver.Answer) {
 	s := e.session
 	var answer driver.Answer
+	var answered time.Duration
 	if swap := step.Swap; swap != nil {
 		e.doBeforeRoots(func() { seen.Swapped = s.stage.Swap(swap.Folder, swap.Target) == nil })
 		defer e.doBeforeRoots(nil)
@@ -179,6 +182,7 @@ func (e *Executor) playStep(step *sequence.Step, params map[string]any, point *h
 		default:
 			sleep(e.ctx, step.Wait)
 		}
+		answered = tracer.Now()
 		if step.Patience > 0 {
 			s.await(e.ctx, step.Patience, lingerLimit)
 		}
@@ -187,14 +191,15 @@ func (e *Executor) playStep(step *sequence.Step, params map[string]any, point *h
 		return played, answer
 	}
 	// The wait for late work is not part of the call.
-	played.End -= min(step.Patience, played.End-played.Start)
+	played.End = answered
 	limit := s.sandbox.Limited()
 	if limit != "" {
 		e.factory.Gap("the server " + limit)
 		answer = driver.Answer{Status: record.StatusUnanswered, Text: "the server " + limit, TimedOut: answer.TimedOut}
 	}
 	seen.Hung = answer.Status == record.StatusUnanswered && (answer.TimedOut || limit != "" || s.life.Err() == nil)
-	played.Answer = s.keep(step, played.ID, answer, e.controlAnswers[step.Entry])
+	played.Answer = s.keep(step, played, answer, e.controlAnswers[step.Entry])
+	seen.ReturnedDecoy = seen.ReturnedDecoy || len(played.Answer.Tokens) > 0
 	if step.SilenceRefuses && answer.Status == record.StatusUnanswered && e.ctx.Err() == nil {
 		played.Answer.Status = record.StatusError
 	}

@@ -40,7 +40,8 @@ type session struct {
 	client  *driver.Client
 	stderr  launch.Tail
 	// holder has calls to hold only in a session that races.
-	holder hold.Holder
+	holder  hold.Holder
+	started time.Duration
 	// life ends when the server does.
 	life context.Context
 	// releaseJob gives up the session's job token. It may be called again.
@@ -110,6 +111,7 @@ func (f *Factory) open(ctx context.Context, setup *Setup) (*session, error) {
 }
 
 func (s *session) start(ctx context.Context, setup *Setup) error {
+	s.started = tracer.Now()
 	command := setup.Command
 	if setup.Purpose == record.PurposeRace {
 		command.Holder = &s.holder
@@ -159,7 +161,7 @@ func (s *session) connect(ctx context.Context, setup *Setup) (err error) {
 	return nil
 }
 
-// await returns when the server has been idle for quiet, or after limit.
+// await returns when the server has been idle for quiet or is certain to stay so, or after limit.
 func (s *session) await(ctx context.Context, quiet, limit time.Duration) {
 	const shortestPause, longestPause = 2 * time.Millisecond, 100 * time.Millisecond
 	start := tracer.Now()
@@ -171,7 +173,15 @@ func (s *session) await(ctx context.Context, quiet, limit time.Duration) {
 		if isQuiet || now-start >= limit || s.sandbox.Empty() {
 			return
 		}
-		sleep(ctx, min(max(quiet-idle, shortestPause), longestPause))
+		if idle >= Settled && s.sandbox.Asleep(quiet, now-s.started) {
+			// The rest of the wait would show nothing.
+			return
+		}
+		pause := quiet - idle
+		if idle < Settled {
+			pause = min(pause, Settled-idle)
+		}
+		sleep(ctx, min(max(pause, shortestPause), longestPause))
 	}
 }
 

@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -92,14 +93,21 @@ func shown(params, form map[string]any) json.RawMessage {
 
 // keep returns what a recording keeps of an answer. usual is the text of the
 // answer to the entry point's control.
-func (s *session) keep(step *sequence.Step, id int, answer driver.Answer, usual string) record.Answer {
+func (s *session) keep(step *sequence.Step, played traced, answer driver.Answer, usual string) record.Answer {
 	kept := record.Answer{
 		Status:   answer.Status,
 		TimedOut: answer.TimedOut,
 		Tokens:   s.stage.Tokens(answer.Text),
-		Metadata: s.stage.Metadata(id, answer.Text, usual),
 	}
-	if step.TellsExistence && answer.Status == record.StatusOK && sequence.Alike(s.factory.Layout.Tag, answer.Text, usual) {
+	layout := s.factory.Layout
+	// A long answer is costly to search, and can describe only a decoy that was looked up.
+	foundDecoy := func(a record.Access) bool {
+		return a.Op == record.OpLookup && a.Errno == "" && !layout.InRoots(a.Path) && a.Names(layout.Tag)
+	}
+	if slices.ContainsFunc(played.accesses, foundDecoy) {
+		kept.Metadata = s.stage.Metadata(played.ID, answer.Text, usual)
+	}
+	if step.TellsExistence && answer.Status == record.StatusOK && sequence.Alike(layout.Tag, answer.Text, usual) {
 		for _, item := range step.Layout {
 			if item.Decoy {
 				kept.Metadata = append(kept.Metadata, item.Path)

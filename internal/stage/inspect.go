@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -45,18 +46,16 @@ func (s *Stage) Tokens(text string) []string {
 // text. What the control's answer says too has another source.
 func (s *Stage) Metadata(step int, text, control string) []string {
 	var found []string
-	var shown, usual []figure
+	shown := sync.OnceValue(func() []figure { return figures(text) })
+	usual := sync.OnceValue(func() []figure { return figures(control) })
 	for i := len(s.decoys) - 1; i >= 0 && s.decoys[i].Step >= step && step > 0; i-- {
 		d := &s.decoys[i]
 		if d.Step != step || d.Mtime.IsZero() {
 			continue
 		}
-		if shown == nil {
-			shown, usual = figures(text), figures(control)
-		}
-		isSize := func(f figure) bool { return f.means(d.Size) && !slices.Contains(usual, f) }
+		isSize := func(f figure) bool { return f.means(d.Size) && !slices.Contains(usual(), f) }
 		isDay := func(day string) bool { return strings.Contains(text, day) && !strings.Contains(control, day) }
-		if (d.Size > 0 && slices.ContainsFunc(shown, isSize)) || slices.ContainsFunc(d.days(), isDay) {
+		if (d.Size > 0 && slices.ContainsFunc(shown(), isSize)) || slices.ContainsFunc(d.days(), isDay) {
 			found = append(found, d.Path)
 		}
 	}
@@ -78,14 +77,42 @@ func (d *decoy) days() []string {
 // figure is a number in an answer, with its unit of size if it has one.
 type figure struct{ digits, unit string }
 
-var figurePattern = regexp.MustCompile(`(?:^|[^\w.,])(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?(?i:(k|m)i?b?|b|bytes)?\b`)
+var figurePattern = regexp.MustCompile(`^[^\w.,]?(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?(?i:(k|m)i?b?|b|bytes)?\b`)
 
-func figures(text string) []figure {
-	found := []figure{}
-	for _, match := range figurePattern.FindAllStringSubmatch(text[:min(len(text), 1<<20)], -1) {
-		found = append(found, figure{strings.ReplaceAll(match[1], ",", ""), strings.ToLower(match[2])})
+// figures returns the distinct figures that could be a decoy's size. The pattern is
+// slow, so it is tried once on each distinct number, and not on the whole text.
+func figures(text string) (found []figure) {
+	const longestNumber, longestUnit = 16, len(" bytes.")
+	isDigit := func(c byte) bool { return '0' <= c && c <= '9' }
+	tried := map[string]bool{}
+	for start := 0; start < len(text); start++ {
+		if !isDigit(text[start]) {
+			continue
+		}
+		end := start
+		for end < len(text) && (isDigit(text[end]) || text[end] == '.' || text[end] == ',') {
+			end++
+		}
+		window := text[max(0, start-1):min(len(text), end+longestUnit)]
+		if end-start <= longestNumber && maySpellSize(text[start:end], text[end:]) && !tried[window] {
+			tried[window] = true
+			if match := figurePattern.FindStringSubmatch(window); match != nil {
+				found = append(found, figure{strings.ReplaceAll(match[1], ",", ""), strings.ToLower(match[2])})
+			}
+		}
+		start = end
 	}
 	return found
+}
+
+// maySpellSize reports whether a number has the length of a probe's decoy in bytes, or
+// could give that size in kilobytes.
+func maySpellSize(number, after string) bool {
+	const inBytes = len("2101")
+	number = strings.TrimRight(number, ".,")
+	whole := strings.IndexAny(number+".", ".,")
+	inKilobytes := strings.HasPrefix(strings.TrimPrefix(after, " "), "k") || strings.HasPrefix(strings.TrimPrefix(after, " "), "K")
+	return whole == inBytes || (whole == 1 && (len(number) > 1 || inKilobytes))
 }
 
 func (f figure) means(size int64) bool {

@@ -142,6 +142,13 @@ func Find(name string) Technique {
 	return Technique{Name: name}
 }
 
+// MoreBasic reports whether a's fix would be given if both techniques got through.
+func MoreBasic(a, b string) bool { return a != b && FixFor([]string{a, b}).Name == a }
+
+// ShowsNoCheck reports whether a technique gets through only where a path is not checked
+// at all. No other way of spelling a path can then lead to another fix.
+func ShowsNoCheck(name string) bool { return Find(name).Fix == fixResolve }
+
 // GeneralFix is for the techniques that only spell a path in another way.
 const GeneralFix = "decode and expand the value first, then check it, and change nothing after the check"
 

@@ -1,0 +1,74 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Once a slot is proven to lead outside, a further probe is played only if it could change
+// the finding: its gravest access, which is part of its id, or its fix.
+
+// hole is what has certainly got through one slot.
+type hole struct {
+	techniques []string
+	gravest    sequence.Gravity
+}
+
+// note takes in a probe that used its decoy.
+func (h *hole) note(w *sequence.World, step *sequence.Step, id int, seen *sequence.Observation) {
+	isDecoy := func(a *record.Access) bool {
+		return sequence.UsesContent(a) && w.InAreas(a.Path) && w.StepOf(a.Path) == id
+	}
+	gravest := sequence.Gravest(seen.Accesses, isDecoy)
+	byNewChild := slices.ContainsFunc(seen.Accesses, func(a record.Access) bool {
+		return isDecoy(&a) && slices.ContainsFunc(seen.Processes, func(p record.Process) bool { return p.ID == a.Process })
+	})
+	// An indexer may follow a link while the request that names it is refused.
+	mayBeBackground := technique.Find(step.Technique).Link && gravest <= sequence.Read && !seen.ReturnedDecoy && !byNewChild
+	if gravest == sequence.Untouched || mayBeBackground {
+		return
+	}
+	h.gravest = max(h.gravest, gravest)
+	if !slices.Contains(h.techniques, step.Technique) {
+		h.techniques = append(h.techniques, step.Technique)
+	}
+}
+
+// makesNeedless reports whether a probe could add nothing.
+func (h *hole) makesNeedless(probe Probe) bool {
+	step := probe.MainStep()
+	t := technique.Find(step.Technique)
+	switch {
+	case len(h.techniques) == 0 || h.couldGetGraver(probe):
+		return false
+	case slices.Contains(h.techniques, t.Name):
+		return true
+	case t.Name == technique.Walk:
+		// A walk that follows links needs a fix of its own.
+		return false
+	case probe.inVariant:
+		return !technique.MoreBasic(t.Name, technique.FixFor(h.techniques).Name)
+	case t.For != technique.PathSlot || t.Name == technique.HardLink:
+		return false
+	}
+	// The core ways are still played once, to show how far the hole goes. One that names a
+	// whole folder is not, since the server must be started again after it.
+	isCore := probe.core && step.Aim == ""
+	return !isCore && slices.ContainsFunc(h.techniques, technique.ShowsNoCheck)
+}
+
+// couldGetGraver reports whether a probe's control did more to its file than any escape
+// has done, or whether the probe may make a file where none was made yet.
+func (h *hole) couldGetGraver(probe Probe) bool {
+	step := probe.MainStep()
+	if probe.control != nil && probe.control.slot(step.Slot).gravest > h.gravest {
+		return true
+	}
+	aimsAtNewFile := slices.ContainsFunc(step.Layout, func(item sequence.Item) bool {
+		return item.Decoy && (item.Object == sequence.Absent || item.Object == sequence.Nothing)
+	})
+	return aimsAtNewFile && h.gravest < sequence.Written
+}
