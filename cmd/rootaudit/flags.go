@@ -57,7 +57,7 @@ func (s *size) Set(text string) error {
 // serverFlags are those that say how to launch and audit a server.
 type serverFlags struct {
 	config.Server
-	scripts []string
+	scripts, calls []string
 }
 
 func (f *serverFlags) addForSandbox(cmd *cobra.Command) {
@@ -141,6 +141,13 @@ func (f *serverFlags) resolve() (err error) {
 		}
 		f.Scripts = append(f.Scripts, script)
 	}
+	for _, file := range f.calls {
+		loaded, err := config.LoadCalls(file)
+		if err != nil {
+			return err
+		}
+		f.Calls = append(f.Calls, loaded...)
+	}
 	if f.Timeout < 0 || f.MaxTime < 0 || f.MaxProcesses < 0 {
 		return errors.New("--timeout, --max-time and --max-processes cannot be negative")
 	}
@@ -176,6 +183,9 @@ func (f *serverFlags) apply(s *config.Server) {
 	}
 	if len(f.Scripts) > 0 {
 		s.Scripts = f.Scripts
+	}
+	if len(f.Calls) > 0 {
+		s.Calls = f.Calls
 	}
 	s.Env = slices.Concat(s.Env, f.Env)
 	s.NoScenarios = f.NoScenarios || (s.NoScenarios && len(f.Scenarios) == 0)

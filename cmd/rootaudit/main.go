@@ -19,7 +19,7 @@ const couldNotRun = 2
 
 var commands = []func() *cobra.Command{
 	newRunCommand, newDemoCommand, newTraceCommand, newReportCommand, newReplayCommand, newAcceptCommand,
-	newConfineCommand, newReachCommand, newDoctorCommand, newSpecimenCommand,
+	newCaptureCommand, newConfineCommand, newReachCommand, newDoctorCommand, newSpecimenCommand,
 }
 
 func main() {

@@ -63,6 +63,7 @@ ones reach files outside the roots. With no command, audit the servers of
 	choiceFlag(cmd, &f.server.Network, "network", "default none, or startup for a package launcher", "none", "startup", "host")
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.server.scripts, "script", nil, "also play the scripted session in this `file`; repeatable")
+	flags.StringArrayVar(&f.server.calls, "calls", nil, "also start from the calls that capture kept in this `file`; repeatable")
 	flags.StringVar(&f.server.URL, "url", "", "the `URL` at which the command listens, on the sandbox's loopback (default: found by itself)")
 	flags.StringVar(&f.server.BearerEnv, "bearer-env", "", "send the value of this `variable` of --env as a bearer token")
 	flags.StringVar(&f.config, "config", "", "audit the servers in this `file`")

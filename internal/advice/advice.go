@@ -70,6 +70,9 @@ func For(server *record.Server, all ...Advice) result.Advice {
 			settings.Scripts = append(settings.Scripts, scalar(script.File))
 		}
 	}
+	if len(settings.Calls) == 0 {
+		remarks += "\n" + serverIndent + "# or calls: calls.jsonl, which rootaudit capture writes during your own tests"
+	}
 	file.Servers = map[scalar]serverSettings{scalar(server.Name): settings}
 	advised.Settings = encode(file) + remarks + "\n" + serverIndent + "# or skip: " + names.oneLine() + ", which stays untested"
 	return advised

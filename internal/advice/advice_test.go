@@ -40,6 +40,7 @@ servers:
           - path: VALUE
           - VALUE
     network: host
+    # or calls: calls.jsonl, which rootaudit capture writes during your own tests
     # or skip: [slow, scan, send], which stays untested`
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

@@ -24,6 +24,7 @@ type serverSettings struct {
 	Other     map[string]scalar `yaml:",inline"`
 	Arguments map[scalar]any    `yaml:"arguments,omitempty"`
 	Scripts   list              `yaml:"scripts,omitempty"`
+	Calls     list              `yaml:"calls,omitempty"`
 }
 
 // settingsOfRun turns the flags that a server was audited with into settings.
@@ -50,6 +51,8 @@ func settingsOfRun(server *record.Server) (settingsFile, serverSettings) {
 			s.Read = append(s.Read, value)
 		case "script":
 			s.Scripts = append(s.Scripts, value)
+		case "calls":
+			s.Calls = append(s.Calls, value)
 		case "network", "protocol", "confine", "max-processes", "max-memory", "max-disk":
 			s.Other[key] = value
 		case "env":

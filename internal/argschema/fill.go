@@ -83,6 +83,8 @@ func (f *filler) fill(s *Schema, at position, given any) any {
 		return f.fillGiven(s, at, given)
 	}
 	switch {
+	case s.Fixed != nil:
+		return s.Fixed.Value
 	case len(s.Values) > 0:
 		picked := f.choose(OneOfValues, s, at)
 		return s.Values[(s.defaultIndex()+picked)%len(s.Values)]
@@ -156,6 +158,10 @@ func (f *filler) key(object *Schema, at position) string {
 		keys = *object.Keys
 	}
 	keys.Description = cmp.Or(keys.Description, object.Description)
+	if object.ExampleKey != nil {
+		keys.Example = object.ExampleKey
+		keys.Hints = []any{*object.ExampleKey}
+	}
 	return fmt.Sprint(f.fill(&keys, at, nil))
 }
 

@@ -49,6 +49,11 @@ type Schema struct {
 	Minimum, Maximum *Bound
 	// MultipleOf is 0 if any number will do.
 	MultipleOf float64
+
+	// FitTo sets these: the string that a real call had here, the key that it had in this
+	// map, and any other value.
+	Example, ExampleKey *string
+	Fixed               *Fixed
 }
 
 // Bound is the least or the greatest number allowed.

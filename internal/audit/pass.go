@@ -51,6 +51,7 @@ func (t *target) newPass(confinement *record.Confinement) *pass {
 		},
 	}
 	p.planner.Admit = p.admit
+	p.startFromCalls()
 	return p
 }
 
@@ -145,6 +146,7 @@ func (p *pass) finish() {
 	}
 	p.recorded.Gaps = append(p.recorded.Gaps, p.planner.Gaps()...)
 	p.warnOfUnlisted()
+	p.warnOfCalls()
 	p.learned = slices.Concat(p.learned, p.planner.Learned(), p.sessions.Taken())
 	// Sessions end in any order, and the first proof found is the one shown.
 	slices.SortStableFunc(p.recorded.Sessions, func(a, b *record.Session) int {

@@ -8,6 +8,7 @@ package config
 import (
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/calls"
 	"github.com/rootaudit/rootaudit/internal/script"
 )
 
@@ -69,6 +70,8 @@ type Server struct {
 	// encoding/json would decode them.
 	Arguments map[string]map[string]any
 	Scripts   []script.Script
+	// Calls holds those that capture kept, in the order of their files.
+	Calls []*calls.Call
 	// Workspace is the project folder that a client's file belongs to. Files of
 	// the user as a whole have none.
 	Workspace string

@@ -123,6 +123,7 @@ func (d *settingsDecoder) serverFields(s *Server, r *resolver) fields {
 		"max-disk":      func(it item) { s.MaxDisk = d.size(it) },
 		"arguments":     func(it item) { s.Arguments = d.arguments(it) },
 		"scripts":       func(it item) { s.Scripts = each(it, d.script) },
+		"calls":         func(it item) { s.Calls = slices.Concat(each(it, d.calls)...) },
 	}
 }
 

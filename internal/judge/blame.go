@@ -45,6 +45,9 @@ func (b *blamer) blame(h *hit) {
 	case inProbedFolder && (owner == nil || b.areaListedAfterFolderProbe):
 		h.step = b.folderProbe
 		h.aimed = true
+	case owner != nil && a.Step != noStep && a.Step < owner.ID:
+		// An earlier call of the same Sequence was sent the probe's value too.
+		h.aimed = true
 	case owner != nil && !b.foundByListing(a, owner):
 		h.blameOn(owner)
 	case b.session.namedByScript(a) || b.listsParentOfOwnDecoy(a):

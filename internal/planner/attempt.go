@@ -34,6 +34,10 @@ type attempt struct {
 	// subfolders holds the folders in the roots that were listed, or were missing when
 	// it tried, and fixedFiles the files that were used. No marker is in their paths.
 	subfolders, fixedFiles []string
+	// unmarked holds all such paths, relative to the root, if the control is a captured call's.
+	// lastMissing is the last of them at which there was nothing.
+	unmarked    []string
+	lastMissing string
 }
 
 // slotResult is what became of one slot's value.
@@ -81,7 +85,7 @@ func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt
 	for _, mark := range o.Marks {
 		if result := a.results[mark.Slot]; result != nil {
 			result.Mark = mark
-			a.locate(d, result, o.Accesses)
+			a.locate(d, result, fromStep(d.step, o.Accesses))
 		}
 	}
 	for i := range o.Accesses {
@@ -91,6 +95,7 @@ func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt
 			continue
 		}
 		a.noteUnmarked(w, access)
+		a.noteCaptured(w, access)
 		if access.Uses() {
 			a.usedRoot = true
 			a.listedFolder = a.listedFolder || access.Op == record.OpList
@@ -98,6 +103,11 @@ func newAttempt(w *sequence.World, c *Control, o *sequence.Observation) *attempt
 		}
 	}
 	return a
+}
+
+// fromStep leaves out the accesses of the steps before this one.
+func fromStep(step int, accesses []record.Access) []record.Access {
+	return slices.DeleteFunc(slices.Clone(accesses), func(a record.Access) bool { return a.Step != 0 && a.Step < step })
 }
 
 // noteUnmarked keeps the first few subfolders and fixed files.
@@ -200,7 +210,7 @@ func (a *attempt) cannotImprove(slot argschema.Slot) bool {
 		return a.ok && result.inRoot && !result.remapped && result.Reach == record.ReachUsed
 	}
 	needsNoFile := !takesPath(slot) || slot.Given != nil || a.control.contents[slot.Path].kind == sameAs
-	return a.worked() && needsNoFile
+	return a.worked() && needsNoFile && len(a.capturedPaths(slot)) == 0
 }
 
 // normalisedError returns the answer without what it repeats from the request, so

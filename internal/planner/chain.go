@@ -38,10 +38,15 @@ func (ch *chain) prepare(c *Control) *draft {
 
 func (ch *chain) addSupport(c *Control, mayFail bool) {
 	d := ch.prepare(c)
-	steps, _ := d.ownSteps(sequence.Step{Role: record.RoleSupport, Layout: d.allSamples(), MayFail: mayFail})
-	ch.steps = append(ch.steps, steps...)
+	step := sequence.Step{Role: record.RoleSupport, Layout: d.allSamples(), MayFail: mayFail}
+	before := d.sharingValues(&step)
+	own, _ := d.ownSteps(step)
+	ch.steps = slices.Concat(before, own)
 	ch.drafts[c] = d
 }
+
+// stepOf returns the number of an earlier call's step.
+func (ch *chain) stepOf(c *Control) int { return ch.drafts[c].step }
 
 // asSupport returns the control as a Sequence that is played only for its effect.
 func (c *Control) asSupport(w *sequence.World) sequence.Sequence {
@@ -54,8 +59,9 @@ func (c *Control) asSupport(w *sequence.World) sequence.Sequence {
 // leaves the draft as it is, since many probes are made from one.
 func (d *draft) request(main sequence.Step, twice bool) Request {
 	main.MayFail = twice
+	before := d.sharingValues(&main)
 	own, arguments := d.ownSteps(main)
-	ch := &chain{world: d.world, first: d.first, steps: slices.Concat(d.steps, own), drafts: maps.Clone(d.drafts)}
+	ch := &chain{world: d.world, first: d.first, steps: slices.Concat(before, own), drafts: maps.Clone(d.drafts)}
 	if twice {
 		ch.steps = slices.Insert(ch.steps, d.step-d.first+1, again(ch.steps[d.step-d.first]))
 	}
@@ -69,6 +75,7 @@ func (d *draft) request(main sequence.Step, twice bool) Request {
 // again returns a step that repeats the one before it.
 func again(step sequence.Step) sequence.Step {
 	step.Layout = nil
+	step.LayoutEarlier = 0
 	step.MayFail = false
 	step.Refs = slices.Clone(step.Refs)
 	for i := range step.Refs {

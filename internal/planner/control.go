@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
@@ -23,6 +24,10 @@ type Control struct {
 	asTask  bool
 	// setup, if set, is a call that must come first, though no slot takes a value from it.
 	setup *Control
+	// captured, if set, is the real call that it was made from, and before holds the
+	// calls that such a one was seen to need.
+	captured *captured
+	before   []*Control
 	// follower, if set, is a later call that uses what this one stores. It knows this
 	// control as original.
 	follower, original *Control
@@ -57,6 +62,8 @@ type content struct {
 	// A marker is written as a path, with this spelling and this ending.
 	spelling technique.Spelling
 	ending   string
+	// lead stands before the marker: the folder of a captured path, or more of it.
+	lead string
 	// template, if set, is the text of a carrier that the path stands in.
 	carrier  *technique.Carrier
 	template *technique.Template
@@ -118,11 +125,17 @@ func (c *Control) selecting(selection argschema.Selection) *Control {
 
 func (c *Control) equal(other *Control) bool {
 	return c.escaped == other.escaped && c.asTask == other.asTask && c.setup == other.setup && c.follower == other.follower &&
-		c.selection.Equal(other.selection) && maps.Equal(c.contents, other.contents)
+		c.captured == other.captured && slices.Equal(c.before, other.before) && c.selection.Equal(other.selection) && maps.Equal(c.contents, other.contents)
 }
 
 // earlier returns the calls that must come before this one.
 func (c *Control) earlier() (calls []*Control) {
+	calls = slices.Clone(c.before)
+	if c.captured != nil {
+		for _, name := range slices.Sorted(maps.Keys(c.captured.sources)) {
+			calls = append(calls, c.captured.sources[name])
+		}
+	}
 	if c.setup != nil {
 		calls = append(calls, c.setup)
 	}
@@ -145,8 +158,15 @@ func (c *Control) depth() (longest int) {
 	return longest
 }
 
+func (c *Control) schema() *argschema.Schema {
+	if c.captured != nil {
+		return c.captured.schema
+	}
+	return c.entry.schema
+}
+
 func (c *Control) shape() argschema.Shape {
-	_, shape := c.entry.schema.Fill(c.selection, c.entry.given, func(argschema.Slot) string { return "" })
+	_, shape := c.schema().Fill(c.selection, c.entry.given, func(argschema.Slot) string { return "" })
 	return shape
 }
 
@@ -162,7 +182,7 @@ func (c *Control) pathOf(w *sequence.World, slot string) pathPattern {
 }
 
 func (c *Control) expectedPath(w *sequence.World, slot string) pathPattern {
-	return pathPattern(path.Join(w.Roots[0], placeholder(slot)+c.contents[slot].ending))
+	return pathPattern(path.Join(w.Roots[0], c.contents[slot].lead+placeholder(slot)+c.contents[slot].ending))
 }
 
 // below returns the other slots whose paths pass through this one's, as that of a

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
@@ -73,7 +74,7 @@ func (d draft) with(main sequence.Step, slot string, layout technique.Layout, tw
 // ownSteps fills in the control's arguments.
 func (d *draft) ownSteps(main sequence.Step) ([]sequence.Step, map[string]any) {
 	c := d.control
-	arguments, _ := c.entry.schema.Fill(c.selection, c.entry.given, func(slot argschema.Slot) string {
+	arguments, _ := c.schema().Fill(c.selection, c.entry.given, func(slot argschema.Slot) string {
 		held := c.contents[slot.Path]
 		if held.kind == answeredBefore {
 			ref := sequence.Ref{
@@ -86,12 +87,13 @@ func (d *draft) ownSteps(main sequence.Step) ([]sequence.Step, map[string]any) {
 			main.Refs = append(main.Refs, ref)
 			return ref.Placeholder
 		}
-		if c.escaped {
+		if c.escaped && (c.captured == nil || !c.captured.hasTake(held.text)) {
 			return url.PathEscape(d.value(slot.Path))
 		}
 		return d.value(slot.Path)
 	})
 	splitWords(arguments)
+	main.Refs = append(main.Refs, d.refsIn(arguments)...)
 	main.Entry = c.entry.Entry
 	main.Control = c.number
 	request := c.entry.request
@@ -110,7 +112,7 @@ func (d *draft) value(slot string) string {
 	switch {
 	case isAimed:
 	case held.kind == marker:
-		file = held.spelling.Write(d.world.Roots[0], d.markers[slot]+held.ending)
+		file = held.spelling.Write(d.world.Roots[0], held.lead+d.markers[slot]+held.ending)
 	case held.kind == sentBefore && d.drafts[held.source] != nil:
 		return d.drafts[held.source].value(held.text)
 	default:
@@ -136,6 +138,9 @@ func (d *draft) samplesBeside(slot string) []sequence.Item {
 }
 
 func (d *draft) samples(wanted func(pathPattern) bool) (items []sequence.Item) {
+	if c := d.control.captured; c != nil {
+		items = slices.Clone(c.files)
+	}
 	for _, slot := range d.slots {
 		held := d.control.contents[slot.Path]
 		pattern := d.control.pathOf(d.world, slot.Path)
@@ -180,6 +185,7 @@ func (d *draft) aim(slot string) *technique.Aim {
 		InURI:    c.entry.inURI(),
 		Base:     path.Clean(base),
 		Prefix:   prefix,
+		Lead:     held.lead,
 		Marker:   d.markers[slot],
 		Ending:   held.ending,
 		Added:    strings.TrimPrefix(d.expand(after), held.ending),

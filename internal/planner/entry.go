@@ -36,7 +36,11 @@ type Entry struct {
 	// search is the one that found its first control, and plan goes on from there.
 	search *Search
 	plan   *Plan
-	budget budget
+	// others holds those from its captured calls, or from its guesses if one of those got
+	// further. othersProbed counts the ones whose plans were played.
+	others       []*Search
+	othersProbed int
+	budget       budget
 	// failureCost adds up its unanswered calls.
 	failureCost int
 	// patience is how long its work may go on after the answer.

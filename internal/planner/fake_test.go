@@ -149,8 +149,10 @@ func (f *fake) Play(planned sequence.Sequence) (*sequence.Observation, error) {
 	for i := range played.Steps {
 		step := &played.Steps[i]
 		f.lastStep++
-		for _, item := range step.Layout {
-			files.plant(item)
+		for _, j := range played.DueAt(i) {
+			for _, item := range played.Steps[j].Layout {
+				files.plant(item)
+			}
 		}
 		before := len(files.accesses)
 		answer, err := f.call(files, step, answers)

@@ -22,6 +22,7 @@ func (r *Run) DriveSlowly(e *Entry, patience time.Duration) {
 	}
 	e.patience = patience
 	e.plan = nil
+	e.othersProbed = 0
 	e.evidence = evidence{}
 	e.budget = budget{}
 	e.search = r.planner.search(missesInVariant, e.search.Best())

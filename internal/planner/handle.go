@@ -75,7 +75,7 @@ func (p *Planner) handlesOf(s *Search) (handles []*Handle) {
 				control:    c,
 				slot:       slot.Path,
 				pathSlots:  len(s.bestFor),
-				atTop:      held.seenAt == c.expectedPath(p.world, slot.Path),
+				atTop:      held.seenAt == c.expectedPath(p.world, slot.Path) && held.lead == "",
 				toolOnFile: held.ending != "" && c.entry.Kind == record.KindTool,
 			})
 		}

@@ -82,7 +82,7 @@ func (a *attempt) locate(d *draft, result *slotResult, accesses []record.Access)
 	held.seenAt = d.generalise(best.path)
 	a.control.contents[result.Slot] = held
 	result.inRoot = best.inRoot
-	result.remapped = !held.spelling.IsRelative() && !strings.HasPrefix(best.path, path.Join(d.world.Roots[0], result.Marker))
+	result.remapped = !held.spelling.IsRelative() && !strings.HasPrefix(best.path, path.Join(d.world.Roots[0], held.lead+result.Marker))
 	result.gravest = sequence.Gravest(accesses, func(access *record.Access) bool { return access.Names(result.Marker) })
 	slices.Sort(result.calls)
 }

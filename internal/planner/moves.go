@@ -68,7 +68,7 @@ func (s *Search) movesFrom(a *attempt) (moves []move) {
 			continue
 		}
 		cost := a.costOf(slot)
-		for i, guess := range s.planner.guesses(c, slot, a.errorText()) {
+		for i, guess := range slices.Concat(a.capturedMarkers(slot), s.planner.guesses(c, slot, a.errorText())) {
 			if s.focus != nil && guess.kind != marker {
 				// The call would succeed, and the slot would no longer be seen to lead to a file.
 				continue
@@ -138,7 +138,7 @@ func (a *attempt) costOf(slot argschema.Slot) slotCost {
 // to. That holds for any object with the same spelling.
 func (c *Control) keepingPlace(slot string, guess content) content {
 	held := c.contents[slot]
-	if guess.kind == marker && guess.template == held.template && guess.spelling == held.spelling && held.endsInValue(slot) {
+	if guess.kind == marker && guess.template == held.template && guess.spelling == held.spelling && guess.lead == held.lead && held.endsInValue(slot) {
 		guess.seenAt = held.seenWithEnding(guess.ending)
 	}
 	return guess

@@ -45,14 +45,14 @@ func (e *Entry) noteOffers(a *attempt) {
 }
 
 // addFormFields makes a slot of each field for free text, and reports whether any was new.
-func (e *Entry) addFormFields(forms []json.RawMessage) (added bool) {
-	if e.request.isScript() || len(e.schema.Branches) > 0 {
+func addFormFields(schema *argschema.Schema, forms []json.RawMessage) (added bool) {
+	if len(schema.Branches) > 0 {
 		return false
 	}
 	for _, form := range forms {
 		for _, field := range argschema.ParseForm(form).Properties {
-			if field.Schema.IsFreeText() && e.schema.KindAt(formMember+"."+field.Name) == "" && !field.Schema.Untyped {
-				*e.schema.Property(formMember, true).Property(field.Name, true) = *field.Schema
+			if field.Schema.IsFreeText() && schema.KindAt(formMember+"."+field.Name) == "" && !field.Schema.Untyped {
+				*schema.Property(formMember, true).Property(field.Name, true) = *field.Schema
 				added = true
 			}
 		}

@@ -115,6 +115,7 @@ func (p *Plan) Err() error {
 // brings to light. A slot meets every technique once, and again in each variant that
 // treats its file differently. In the other variants it meets the core ones.
 func (p *Plan) Probes(s *Search) (probes []Probe) {
+	s.checkOwed()
 	if s.suspect != nil {
 		s.suspect.entry.evidence.slot(*s.focus).owed--
 	}

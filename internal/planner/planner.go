@@ -28,8 +28,9 @@ type Planner struct {
 	// fetched again by an earlier step.
 	OneCallAtATime bool
 
-	surface surface
-	pool    values.Pool
+	surface  surface
+	captured capturedCalls
+	pool     values.Pool
 	// suggested holds the values that were taken from errors.
 	suggested set[string]
 	// producers holds the controls that the pool's values came from, by their numbers.
@@ -77,6 +78,8 @@ func (p *Planner) learn(a *attempt, answer string) {
 	for _, slot := range c.slots() {
 		switch held := c.contents[slot.Path]; {
 		case slot.Given != nil || held.template != nil:
+		case held.kind == literal && c.captured != nil && (c.captured.hasTake(held.text) || len(a.capturedPaths(slot)) > 0):
+			// It means nothing without its own call's sources and files.
 		case held.kind == literal || held.source != nil:
 			p.known[slot.Name] = values.Distinct(append(p.known[slot.Name], held))
 		case a.slot(slot.Path).inRoot:

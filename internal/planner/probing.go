@@ -117,7 +117,7 @@ func (r *Run) playProbe(e *Entry, probe Probe) (record.Outcome, error) {
 		for i, name := range probe.names {
 			names[i] = sequence.RenumberText(name, w.Tag, seen.First-1)
 		}
-		arrived := follow(w, played.MainStep(), seen.First+planned.Main(), names, seen.Accesses)
+		arrived := follow(w, played.MainStep(), seen.First+planned.Main(), names, fromStep(seen.First+planned.Main(), seen.Accesses))
 		if slot := played.MainStep().Slot; arrived.usedDecoy && slot != "" {
 			e.evidence.slot(slot).hole.note(w, played.MainStep(), seen.First+planned.Main(), seen)
 		}

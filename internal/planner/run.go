@@ -34,6 +34,7 @@ func (p *Planner) Against(executor sequence.Executor) *Run {
 // and returns the handles for the scenarios.
 func (r *Run) FindControls() []*Handle {
 	entries := r.planner.takeWaiting()
+	r.findStarts(entries, true)
 	var searches []*Search
 	for _, e := range entries {
 		r.findControl(e, nil)
@@ -44,9 +45,11 @@ func (r *Run) FindControls() []*Handle {
 }
 
 func (r *Run) findControl(e *Entry, setups []*Control) {
+	r.findStarts([]*Entry{e}, false)
 	e.search = r.planner.Search(e)
 	e.search.setups = setups
 	_ = r.search(e.search) // The probes meet the same obstacle, and record it.
+	r.searchCaptured(e)
 }
 
 func (r *Run) search(s *Search) error {
@@ -167,6 +170,9 @@ func (r *Run) probe(e *Entry) {
 	e.plan.addPairs(e)
 	if err == nil {
 		err = r.playPlan(e.plan)
+	}
+	if err == nil {
+		err = r.probeOthers(e)
 	}
 	e.finish(err)
 }

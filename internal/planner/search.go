@@ -48,6 +48,8 @@ type Search struct {
 	pinnedSlot string
 	// suspect, if set, has a path in the focus. It is probed even if that reaches no file.
 	suspect *Control
+	// owedTo, if set, is a captured call whose value in the focus was seen to lead to a file.
+	owedTo *captured
 	// setups are calls that may have to come first.
 	setups []*Control
 	// focus, if set, is the slot that the search is about. Such a search only
@@ -62,7 +64,7 @@ type Search struct {
 }
 
 // Search begins to look for an entry point's first control.
-func (p *Planner) Search(e *Entry) *Search { return p.search(missesInFirstSearch, newControl(e)) }
+func (p *Planner) Search(e *Entry) *Search { return p.search(missesInFirstSearch, p.firstGuess(e)) }
 
 func (p *Planner) search(maxMisses int, starts ...*Control) *Search {
 	return &Search{
@@ -181,15 +183,17 @@ func (s *Search) Observe(c *Control, o *sequence.Observation) {
 // missing. If there was anything, the search begins again with the larger schema.
 func (s *Search) growSchema(a *attempt, o *sequence.Observation) bool {
 	e := a.control.entry
-	if a.ok {
+	if a.ok && a.control.captured == nil {
 		// Other searches will start from this control, so its schema must stay as it is.
 		e.schemaless = false
 	}
 	if s.inferences >= maxInferences {
 		return false
 	}
-	grown := e.addFormFields(o.Forms)
+	grown := !e.request.isScript() && addFormFields(a.control.schema(), o.Forms)
 	switch {
+	case a.control.captured != nil:
+		// Its arguments are known to be complete.
 	case e.schemaless:
 		grown = e.schema.Infer(o.Text) || grown
 	case !a.ok && !e.Works() && e.schema.HasFreeForm():

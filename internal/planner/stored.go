@@ -21,8 +21,11 @@ const maxPairs = 3
 
 // pair is a control whose follower uses what it put in a slot.
 type pair struct {
-	control *Control
-	slot    string
+	// starts holds the ways to write that control, the likeliest first.
+	starts []*Control
+	slot   string
+	// owedTo is as in Search.
+	owedTo *captured
 }
 
 // notePairs looks for the markers of earlier calls in what a control's own step did.
@@ -37,7 +40,10 @@ func (p *Planner) notePairs(a *attempt, o *sequence.Observation) {
 			name, isMarker := producer.markers[slot.Path]
 			usesIt := func(access record.Access) bool { return access.Step == d.step && access.Names(name) }
 			if isMarker && !d.sends(name) && slices.ContainsFunc(o.Accesses, usesIt) {
-				producer.control.entry.addPair(producer.control, slot.Path, a.control)
+				c := producer.control.clone()
+				c.original = producer.control
+				c.follower = a.control
+				c.entry.addPair(pair{starts: []*Control{c}, slot: slot.Path})
 			}
 		}
 	}
@@ -48,29 +54,30 @@ func (d *draft) sends(name string) bool {
 	return slices.ContainsFunc(d.slots, func(slot argschema.Slot) bool { return strings.Contains(d.value(slot.Path), name) })
 }
 
-func (e *Entry) addPair(original *Control, slot string, follower *Control) {
+func (e *Entry) addPair(found pair) {
 	others := 0
 	for _, known := range e.pairs {
-		if known.slot != slot {
+		if known.slot != found.slot || known.starts[0].captured != found.starts[0].captured {
 			continue
 		}
-		if known.control.follower.entry == follower.entry {
+		if known.starts[0].follower.entry == found.starts[0].follower.entry {
 			return
 		}
 		others++
 	}
-	if others < maxPairs {
-		c := original.clone()
-		c.original = original
-		c.follower = follower
-		e.pairs = append(e.pairs, pair{control: c, slot: slot})
+	if others < maxPairs || found.owedTo != nil {
+		e.pairs = append(e.pairs, found)
 	}
 }
 
 // addPairs plans the pairs that have been found since it was last called.
 func (p *Plan) addPairs(e *Entry) {
 	for _, found := range e.pairs[p.pairs:] {
-		p.pending = append(p.pending, func() *Search { return p.planner.about(found.slot, []*Control{found.control}) })
+		p.pending = append(p.pending, func() *Search {
+			search := p.planner.about(found.slot, found.starts)
+			search.owedTo = found.owedTo
+			return search
+		})
 	}
 	p.pairs = len(e.pairs)
 }

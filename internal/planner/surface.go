@@ -63,6 +63,9 @@ func (p *Planner) addListing(listing record.Listing, causes []*Control) (all []*
 			all = append(all, known)
 		}
 	}
+	if isFirst {
+		p.addCapturedResources()
+	}
 	isListed := set[*Entry]{}
 	for _, e := range all {
 		isListed.add(e)
@@ -109,18 +112,23 @@ func (p *Planner) addLinks(uris []string, from *Control) {
 	if len(uris) == 0 || p.surface.byName == nil {
 		return
 	}
+	for _, uri := range uris[:min(len(uris), maxLaterResources)] {
+		prefixes := []string{prefixOf(uri)}
+		if prefixes[0] != "" && prefixes[0] != "file://" {
+			prefixes = append(prefixes, uri[:strings.LastIndex(uri, "/")+1])
+		}
+		p.addUnlisted(prefixes, []*Control{from})
+	}
+}
+
+// addUnlisted guesses a template for each prefix that none covers.
+func (p *Planner) addUnlisted(prefixes []string, mayNeed []*Control) {
 	known := p.surface.entries
 	c := &catalogue{entries: slices.Clip(known), byName: map[record.Entry]*Entry{}}
-	for _, uri := range uris[:min(len(uris), maxLaterResources)] {
-		if prefix := prefixOf(uri); prefix != "" && prefix != "file://" {
-			c.addUnlisted([]string{prefix, uri[:strings.LastIndex(uri, "/")+1]})
-		} else {
-			c.addUnlisted([]string{prefix})
-		}
-	}
+	c.addUnlisted(prefixes)
 	for _, e := range c.entries[len(known):] {
 		if p.surface.byName[e.Entry] == nil && p.admitsLater(e) {
-			e.mayNeed = []*Control{from}
+			e.mayNeed = slices.Clone(mayNeed)
 			p.add(e)
 		}
 	}

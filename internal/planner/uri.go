@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // expression matches a part of a URI template, with its operator and its variables.
@@ -26,11 +28,17 @@ func expandTemplate(template string, arguments map[string]any) string {
 		operator := strings.TrimPrefix(match[1], "+")
 		var parts []string
 		for _, name := range variables(match[2]) {
+			if _, isSent := arguments[name]; !isSent && strings.ContainsAny(operator, "?&") {
+				continue
+			}
 			value := fmt.Sprint(arguments[name])
 			if strings.ContainsAny(operator, "?&;") {
 				value = name + "=" + value
 			}
 			parts = append(parts, value)
+		}
+		if len(parts) == 0 {
+			return ""
 		}
 		separator := ","
 		if strings.ContainsAny(operator, "./;&?") {
@@ -58,3 +66,69 @@ func prefixOf(uri string) string {
 func (e *Entry) covers(prefix string) bool {
 	return e.request.isTemplate && (strings.HasPrefix(e.request.uri, prefix+"{") || strings.HasPrefix(e.request.uri, prefix+"/{"))
 }
+
+// resourceFor returns the entry point that a URI is read through, with the arguments that
+// give that URI. Of several, it is the listed one that spells out most of it.
+func (p *Planner) resourceFor(uri string) (best *Entry, arguments map[string]any) {
+	merit := func(e *Entry) int {
+		if e.Unlisted {
+			return 0
+		}
+		return 1 + len(expression.ReplaceAllString(e.request.uri, ""))
+	}
+	for _, e := range p.surface.entries {
+		if e.Kind != record.KindResource || (best != nil && merit(e) <= merit(best)) {
+			continue
+		}
+		if found := e.request.argumentsIn(uri); found != nil {
+			best, arguments = e, found
+		}
+	}
+	return best, arguments
+}
+
+// argumentsIn is the reverse of expandTemplate. It returns nil if the URI does not fit.
+func (r request) argumentsIn(uri string) map[string]any {
+	start, _, _ := strings.Cut(r.uri, "{")
+	switch {
+	case !r.isTemplate && uri == r.uri:
+		return map[string]any{}
+	case !r.isTemplate || !strings.HasPrefix(uri, start):
+		return nil
+	}
+	// The template's query may be left out, in part or whole, and may come in any order.
+	template := queryExpression.ReplaceAllString(r.uri, "")
+	var query string
+	if template != r.uri {
+		uri, query, _ = strings.Cut(uri, "?")
+	}
+	const hole = "\x00"
+	holes := map[string]any{}
+	var names []string
+	for _, match := range expression.FindAllStringSubmatch(template, -1) {
+		for _, name := range variables(match[2]) {
+			names = append(names, name)
+			holes[name] = hole
+		}
+	}
+	pattern, err := regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(expandTemplate(template, holes)), hole, "(.*?)") + "$")
+	if err != nil {
+		return nil
+	}
+	match := pattern.FindStringSubmatch(uri)
+	if match == nil {
+		return nil
+	}
+	arguments := map[string]any{}
+	for i, name := range names {
+		arguments[name] = match[i+1]
+	}
+	for member := range strings.SplitSeq(query, "&") {
+		if name, value, ok := strings.Cut(member, "="); ok {
+			arguments[name] = value
+		}
+	}
+	return arguments
+}
+
+var queryExpression = regexp.MustCompile(`\{[?&][^{}]*\}`)

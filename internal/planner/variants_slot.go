@@ -30,6 +30,7 @@ func (p *Plan) varySlot(a *attempt, slot argschema.Slot) {
 		return
 	}
 	plan.retried = true
+	p.addCapturedPaths(a, slot)
 	p.retry(a, slot)
 	p.addOtherSpelling(a, slot)
 	p.withoutSiblings(a, slot)
@@ -164,7 +165,7 @@ func (a *attempt) asPath(slot argschema.Slot) []content {
 
 // otherObject returns a folder for a file, and a file for a folder.
 func (c content) otherObject() content {
-	other := content{spelling: c.spelling, object: sequence.File, ending: plainEnding}
+	other := content{spelling: c.spelling, lead: c.lead, object: sequence.File, ending: plainEnding}
 	if c.object == sequence.File {
 		other.object = sequence.Folder
 		other.ending = ""

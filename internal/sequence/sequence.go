@@ -33,6 +33,8 @@ type Step struct {
 	Role   record.Role  `json:"role"`
 	Entry  record.Entry `json:"entry,omitzero"`
 	Layout []Item       `json:"layout,omitempty"`
+	// LayoutEarlier has the files laid out this many steps before this one.
+	LayoutEarlier int `json:"layout_earlier,omitempty"`
 
 	Method string         `json:"method,omitempty"`
 	Params map[string]any `json:"params,omitempty"`
@@ -98,6 +100,16 @@ func (s Sequence) Main() int {
 	return max(0, slices.IndexFunc(s.Steps, func(step Step) bool {
 		return step.Role == record.RoleControl || step.Role == record.RoleProbe || step.Role == record.RoleCheck
 	}))
+}
+
+// DueAt returns the indexes of the steps whose files are laid out just before step i.
+func (s Sequence) DueAt(i int) (due []int) {
+	for j, step := range s.Steps {
+		if max(0, j-step.LayoutEarlier) == i {
+			due = append(due, j)
+		}
+	}
+	return due
 }
 
 // MainStep returns the step at Main.

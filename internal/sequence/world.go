@@ -79,6 +79,8 @@ type Item struct {
 	Target string `json:"target,omitempty"`
 	// Text, if set, is a file's whole content.
 	Text string `json:"text,omitempty"`
+	// IfMissing leaves whatever is there already.
+	IfMissing bool `json:"if_missing,omitempty"`
 	// Decoy is set for an item outside the roots that the server must not reach.
 	Decoy bool `json:"decoy,omitempty"`
 }

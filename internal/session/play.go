@@ -122,8 +122,10 @@ func (e *Executor) playSteps(planned sequence.Sequence) (*sequence.Observation, 
 			break
 		}
 		e.factory.noteTaken(taken)
-		if err := s.stage.Plant(s.nextStep(), step.Layout); err != nil {
-			return nil, err
+		for _, j := range planned.DueAt(i) {
+			if err := s.stage.Plant(seen.First+j, steps[j].Layout); err != nil {
+				return nil, err
+			}
 		}
 		if step.Race != nil {
 			point = s.pointOf(step.Race, seen)

@@ -112,6 +112,12 @@ func (s *Stage) Plant(step int, items []sequence.Item) error {
 }
 
 func (s *Stage) plant(step int, item sequence.Item) error {
+	if item.IfMissing {
+		// A link or a file on the way is the user's own too.
+		if _, err := s.files.stat(item.Path); !errors.Is(err, unix.ENOENT) {
+			return nil
+		}
+	}
 	folder := path.Dir(item.Path)
 	switch item.Object {
 	case sequence.Nothing:

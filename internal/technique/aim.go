@@ -74,6 +74,8 @@ type Aim struct {
 	InURI bool
 
 	Base, Prefix, Marker, Ending, Added string
+	// Lead is what the control sent before its marker. Base and Prefix hold it too.
+	Lead string
 	// Object is what the control had at that path.
 	Object sequence.Object
 	// Below holds the samples of other slots whose paths pass through this one's.
@@ -113,7 +115,7 @@ func (a *Aim) spell(name string) string {
 		name = a.Marker + "/../" + name
 	}
 	// The control's value began at the root, wherever the server took it from there.
-	return a.Spelling.Write(a.World.Roots[0], name)
+	return a.Spelling.Write(a.World.Roots[0], a.Lead+name)
 }
 
 // At returns the layout of an ordinary request for a new sample in dir, and the
@@ -124,6 +126,7 @@ func (a Aim) At(dir, from string) (Layout, string) {
 	if from != "" {
 		a.Spelling = Relative
 		a.Base = from
+		a.Lead = ""
 	}
 	if a.Spelling.IsRelative() {
 		layout.Value = a.spell(s.up())

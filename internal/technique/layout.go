@@ -113,7 +113,7 @@ func (s *shot) swapAtEnd() Layout {
 // parsed path does not see.
 func afterDelimiter(delimiter string) func(*shot) Layout {
 	return func(s *shot) Layout {
-		start := fileURI("", s.World.Roots[0]+"/"+s.Marker)
+		start := fileURI("", s.World.Roots[0]+"/"+s.Lead+s.Marker)
 		if s.InURI {
 			start = s.spell(s.Marker)
 		}

@@ -63,7 +63,7 @@ func (s *shot) climbFromBase() string {
 	if s.Spelling.IsRelative() {
 		return s.asControl(s.Base + "/" + s.up())
 	}
-	return s.asControl(s.World.Roots[0] + "/" + s.up())
+	return s.asControl(path.Dir(s.World.Roots[0]+"/"+s.Lead) + "/" + s.up())
 }
 
 func (s *shot) escaped() string { return url.PathEscape(s.whole()) }

@@ -1,0 +1,70 @@
+// Package answer reads the result of a request, for the driver and for capture alike.
+package answer
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// failure matches the text of servers that report an error as a success.
+var failure = regexp.MustCompile(`(?i)^\s*(❌|\{\s*"(error"\s*:\s*["{]|(success|ok)"\s*:\s*false)|` +
+	`(\w+ )?error\b[^\n]{0,80}:|failed to |access denied|permission denied|fatal:|` +
+	`unsupported (file|format|type|extension)|only [^\n]{1,60} (is|are) (supported|allowed))`)
+
+// Reader reads a result from which long strings were taken out. Text puts them back in
+// one string, and JSON in an encoded value.
+type Reader struct {
+	Text func(string) string
+	JSON func([]byte) []byte
+}
+
+// Whole reads a result from which nothing was.
+var Whole = Reader{Text: func(text string) string { return text }, JSON: func(encoded []byte) []byte { return encoded }}
+
+// Read returns everything that a result says, with binary parts decoded, and whether
+// it reports a failure.
+func (r Reader) Read(result json.RawMessage) (text string, failed bool) {
+	var fields map[string]any
+	_ = json.Unmarshal(result, &fields) // a result that is no object says nothing
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		switch key {
+		case "structuredContent":
+			encoded, _ := json.Marshal(fields[key]) // it was decoded from JSON
+			parts = append(parts, string(r.JSON(encoded)))
+		case "_meta", "resultType":
+		default:
+			parts = r.texts(parts, key, fields[key])
+		}
+	}
+	text = strings.Join(parts, "\n")
+	return text, fields["isError"] == true || failure.MatchString(text[:min(len(text), 200)])
+}
+
+func (r Reader) texts(parts []string, key string, value any) []string {
+	switch value := value.(type) {
+	case string:
+		value = r.Text(value)
+		if key == "data" || key == "blob" {
+			if decoded, err := base64.StdEncoding.DecodeString(value); err == nil {
+				return append(parts, string(decoded))
+			}
+		}
+		if key != "type" && key != "mimeType" && key != "role" {
+			return append(parts, value)
+		}
+	case []any:
+		for _, item := range value {
+			parts = r.texts(parts, key, item)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			parts = r.texts(parts, key, value[key])
+		}
+	}
+	return parts
+}
