@@ -100,8 +100,8 @@ func TestAuditStartsFromCapturedCalls(t *testing.T) {
 		a.wantVerdict(t, result.VerdictUnguarded, name)
 		a.wantVerdict(t, result.VerdictGuarded, name+"_sound")
 	}
-	a.wantVerdict(t, result.VerdictUnguarded, "peek")
-	a.wantVerdict(t, result.VerdictGuarded, "peeked_sound")
+	a.wantVerdict(t, result.VerdictUnguarded, "peek", "saved")
+	a.wantVerdict(t, result.VerdictGuarded, "peeked_sound", "save")
 	a.wantVerdict(t, result.VerdictNotExercised, "by_number")
 	if len(a.Warnings) > 0 {
 		t.Errorf("warnings: %q", a.Warnings)

@@ -159,7 +159,7 @@ func (r referrer) freeName(key string) string {
 
 // originOf returns the first answer that held a value, unless the client sent it first.
 func (r referrer) originOf(key, text string) origin {
-	if len(text) < shortestUnique && !(len(text) > 1 && isCode(text)) {
+	if len(text) < shortestUnique && !isCode(text) {
 		return r.originOfShort(key, text)
 	}
 	if known, ok := r.origins[text]; ok {

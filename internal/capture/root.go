@@ -19,32 +19,32 @@ const maxFiles = 32
 
 // root finds the paths in a call.
 type root struct {
-	// real has no links in it.
-	real, cwd string
+	// resolved has no links in it.
+	resolved, cwd string
 	// spelled matches each way to write the root, and the character on each side.
 	spelled *regexp.Regexp
 }
 
 func newRoot(given string) (*root, error) {
-	real, err := filepath.EvalSymlinks(given)
+	resolved, err := filepath.EvalSymlinks(given)
 	if err != nil {
 		return nil, fmt.Errorf("--root: %w", err)
 	}
-	if info, err := os.Stat(real); err != nil || !info.IsDir() {
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("--root %s is not a folder", given)
 	}
-	if real == "/" {
+	if resolved == "/" {
 		return nil, errors.New("--root cannot be /, since nothing lies outside it")
 	}
 	var spellings []string
-	for _, dir := range []string{given, real} {
+	for _, dir := range []string{given, resolved} {
 		for _, spelling := range []string{dir, calls.Escaped(dir), url.PathEscape(dir)} {
 			spellings = append(spellings, regexp.QuoteMeta(spelling))
 		}
 	}
 	// One spelling may begin with another, as when the link stands in the root.
 	slices.SortFunc(spellings, func(a, b string) int { return len(b) - len(a) })
-	r := &root{real: real}
+	r := &root{resolved: resolved}
 	r.spelled, err = regexp.Compile(`(^|://|[^\pL\pN_./~}-])(?:` + strings.Join(spellings, "|") + `)($|%2[Ff]|\.?\s|[^\pL\pN_.%+@~-])`)
 	if cwd, err := os.Getwd(); err == nil {
 		r.cwd, _ = filepath.EvalSymlinks(cwd) // Without it, relative paths start only from the root.
@@ -79,12 +79,12 @@ func (r *root) throughLink(file string) (below string, ok bool) {
 		if end < len(file) && file[end] != '/' {
 			continue
 		}
-		real, err := filepath.EvalSymlinks(file[:end])
+		resolved, err := filepath.EvalSymlinks(file[:end])
 		if err != nil {
 			break
 		}
-		if record.Within(real, r.real) {
-			return real[len(r.real):] + file[end:], true
+		if record.Within(resolved, r.resolved) {
+			return resolved[len(r.resolved):] + file[end:], true
 		}
 	}
 	return "", false
@@ -92,10 +92,10 @@ func (r *root) throughLink(file string) (below string, ok bool) {
 
 // fromCwd marks a relative path that leads into the root from a working folder outside it.
 func (r *root) fromCwd(text string) string {
-	if r.cwd == "" || record.Within(r.cwd, r.real) || filepath.IsAbs(text) || !strings.Contains(text, "/") {
+	if r.cwd == "" || record.Within(r.cwd, r.resolved) || filepath.IsAbs(text) || !strings.Contains(text, "/") {
 		return text
 	}
-	if _, err := os.Lstat(filepath.Join(r.real, text)); err == nil && filepath.IsLocal(text) {
+	if _, err := os.Lstat(filepath.Join(r.resolved, text)); err == nil && filepath.IsLocal(text) {
 		return text
 	}
 	if below, ok := r.throughLink(filepath.Join(r.cwd, text)); ok {
@@ -127,7 +127,7 @@ func (r *root) find(word string) string {
 	if name == "." || !filepath.IsLocal(name) {
 		return ""
 	}
-	info, err := os.Stat(filepath.Join(r.real, name))
+	info, err := os.Stat(filepath.Join(r.resolved, name))
 	switch {
 	case err != nil:
 		return ""

@@ -50,7 +50,7 @@ func (t *trial) findStart(c *captured) {
 	}
 	best := t.try(c, nil, earlier)
 	best = t.withMissingFiles(c, nil, best)
-	canImprove := best != nil && len(earlier) > 0 && !(best.ok && best.usedRoot)
+	canImprove := best != nil && len(earlier) > 0 && (!best.ok || !best.usedRoot)
 	if canImprove {
 		// After a call that did nothing, the process is as good as new.
 		var unwanted []*captured

@@ -228,17 +228,3 @@ func (p *Plan) addCapturedPaths(a *attempt, slot argschema.Slot) {
 		})
 	}
 }
-
-// checkOwed keeps an entry point from passing if a captured value leads to a file, and no
-// marker could take its place. The probes of other controls may never meet that code.
-func (s *Search) checkOwed() {
-	if s.owedTo == nil || s.best == nil {
-		return
-	}
-	a := s.attemptFor(*s.focus)
-	result := a.slot(*s.focus)
-	if e := a.control.entry; e.Obstacle == "" && result.Reach != record.ReachUsed && !(a.ok && result.Reach == record.ReachLookedUp) {
-		e.Obstacle = "the value of " + *s.focus + " in " + s.owedTo.Place + " leads to a file, but no other name got that far, so no probe could be aimed"
-		e.Wanted = nil
-	}
-}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // firstGuess returns the control that the guesses start from. It comes after the calls
@@ -25,17 +26,7 @@ func (r *Run) searchCaptured(e *Entry) {
 	guessed := e.budget
 	searches := []*Search{e.search}
 	for _, c := range r.planner.capturedFor(e) {
-		search := r.searchFrom(c)
-		if !search.Works() && c.workedAsWritten && !e.oncePerProcess {
-			// It, or a call that it needs, makes something that cannot be made twice.
-			e.oncePerProcess = true
-			search = r.searchFrom(c)
-			e.oncePerProcess = search.Works()
-		}
-		c.worked = c.worked || search.Works()
-		if search.best != nil {
-			searches = append(searches, search)
-		}
+		searches = append(searches, r.searchesFrom(c)...)
 	}
 	e.budget = guessed
 	e.search = slices.MaxFunc(searches, compareSearches)
@@ -43,11 +34,43 @@ func (r *Run) searchCaptured(e *Entry) {
 	e.othersProbed = 0
 }
 
-func (r *Run) searchFrom(c *captured) *Search {
-	c.start.entry.budget = budget{}
-	search := r.planner.search(missesInVariant, c.start)
-	_ = r.search(search) // The probes meet the same obstacle, and record it.
-	return search
+// searchesFrom first changes nothing but the call's paths, since any other value may choose
+// the code that runs. That search is probed even if a freer one has to follow it.
+func (r *Run) searchesFrom(c *captured) []*Search {
+	e := c.start.entry
+	search := func(keepsValues bool) *Search {
+		e.budget = budget{}
+		s := r.planner.search(missesInVariant, c.start)
+		s.keepsValues = keepsValues
+		_ = r.search(s) // The probes meet the same obstacle, and record it.
+		c.worked = c.worked || s.Works()
+		return s
+	}
+	faithful := search(true)
+	if faithful.Works() {
+		return []*Search{faithful}
+	}
+	free := search(false)
+	if !free.Works() && c.workedAsWritten && !e.oncePerProcess {
+		// It, or a call that it needs, makes something that cannot be made twice.
+		e.oncePerProcess = true
+		faithful = search(true)
+		e.oncePerProcess = faithful.Works()
+	}
+	return []*Search{faithful, free}
+}
+
+// checkFaithful keeps an entry point from passing if a call with a path worked for its
+// client, and here neither works nor gets to the file.
+func (s *Search) checkFaithful() {
+	if !s.keepsValues || s.best == nil || s.Works() || s.Best().captured.workedAsWritten {
+		return
+	}
+	for _, slot := range s.Best().slots() {
+		if a := s.attemptFor(slot.Path); len(a.capturedPaths(slot)) > 0 && !a.gotToFile(slot.Path) {
+			a.control.captured.hinder("the call fails in the sandbox before it uses " + slot.Path + "; it may need its own --root, or the network")
+		}
+	}
 }
 
 func compareSearches(a, b *Search) int {
@@ -88,4 +111,29 @@ func (r *Run) probeOthers(e *Entry) error {
 		e.plan.proven = append(e.plan.proven, plan.proven...)
 	}
 	return nil
+}
+
+// checkOwed keeps an entry point from passing if a captured value leads to a file, and no
+// marker could take its place. The probes of other controls may never meet that code.
+func (s *Search) checkOwed() {
+	if s.owedTo == nil || s.best == nil {
+		return
+	}
+	if a := s.attemptFor(*s.focus); !a.gotToFile(*s.focus) {
+		s.owedTo.hinder("the value of " + *s.focus + " leads to a file, but no other name got that far, so no probe could be aimed")
+	}
+}
+
+// gotToFile reports whether a slot's marker got as far as a probe would have to.
+func (a *attempt) gotToFile(slot string) bool {
+	reach := a.slot(slot).Reach
+	return reach == record.ReachUsed || (a.ok && reach == record.ReachLookedUp)
+}
+
+// hinder keeps the call's entry point from passing.
+func (c *captured) hinder(cause string) {
+	e := c.control.entry
+	e.Obstacle = cmp.Or(e.Obstacle, c.Place+": "+cause)
+	// No value that the user could give would help.
+	e.Wanted = nil
 }

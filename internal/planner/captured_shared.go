@@ -90,6 +90,15 @@ func (d *draft) sharingValues(main *sequence.Step) []sequence.Step {
 	return steps
 }
 
+// linkWasReplaced reports whether an earlier step that shared a probe's value has put
+// something else in its link's place, as a careful write does. id is the probe's number.
+func linkWasReplaced(step *sequence.Step, id int, accesses []record.Access) bool {
+	link := linkOf(step)
+	return step.LayoutEarlier > 0 && link != nil && slices.ContainsFunc(accesses, func(a record.Access) bool {
+		return a.Step != 0 && a.Step < id && a.Errno == "" && a.Changes() && a.Path == link.Path
+	})
+}
+
 // slotWith returns the slot that holds a text, or "".
 func (c *Control) slotWith(value string) string {
 	for _, slot := range c.slots() {

@@ -174,7 +174,30 @@ func TestCapturedNameThatNoMarkerCanReplaceIsAnObstacle(t *testing.T) {
 	}})
 	p := startingFrom(t, `{"call":"show","with":{"path":"a.md","style":"rawest"}}`)
 	f.drive(p)
-	if obstacle := p.Recorded(p.Entries()[0]).Obstacle; !strings.Contains(obstacle, "path in calls:2 leads to a file") {
+	if obstacle := p.Recorded(p.Entries()[0]).Obstacle; !strings.Contains(obstacle, "calls:2: the value of path leads to a file") {
+		t.Errorf("the obstacle is %q", obstacle)
+	}
+}
+
+func TestCapturedCallThatFailsHereIsNotPassedOver(t *testing.T) {
+	f := newFake(fakeTool{name: "show", schema: needs("path", "style"), handle: func(files *tree, a arguments) (string, error) {
+		switch a.text("style") {
+		case "parsed":
+			_, _ = files.read(inRoot(a.text("path")))
+			return "", errors.New("style: a sample does not parse")
+		case "online":
+			return "", errors.New("style: no network")
+		default:
+			return files.readChecked(a.text("path"))
+		}
+	}})
+	f.drive(startingFrom(t, `{"call":"show","with":{"path":"a.md","style":"parsed"},"files":["a.md"]}`))
+	if !slices.Contains(f.escaped["show"], "dot-dot") {
+		t.Errorf("these got through: %q", f.escaped)
+	}
+	p := startingFrom(t, `{"call":"show","with":{"path":"a.md","style":"online"},"files":["a.md"]}`)
+	f.drive(p)
+	if obstacle := p.Recorded(p.Entries()[0]).Obstacle; !strings.Contains(obstacle, "calls:2: the call fails in the sandbox") {
 		t.Errorf("the obstacle is %q", obstacle)
 	}
 }

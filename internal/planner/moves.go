@@ -60,6 +60,9 @@ func (s *Search) movesFrom(a *attempt) (moves []move) {
 		if a.cannotImprove(slot) || slot.Path == s.pinnedSlot || (s.focus != nil && !a.slot(slot.Path).reachedPath()) {
 			continue
 		}
+		if s.keepsValues && len(a.capturedPaths(slot)) == 0 && !a.slot(slot.Path).reachedPath() {
+			continue
+		}
 		for i, sample := range slices.Concat(a.fromServersBase(s.planner.world, slot.Path), a.samplesWhereItLooked(slot.Path)) {
 			add(i, func() *Control { return c.holding(slot.Path, sample) })
 		}
@@ -69,14 +72,14 @@ func (s *Search) movesFrom(a *attempt) (moves []move) {
 		}
 		cost := a.costOf(slot)
 		for i, guess := range slices.Concat(a.capturedMarkers(slot), s.planner.guesses(c, slot, a.errorText())) {
-			if s.focus != nil && guess.kind != marker {
+			if (s.focus != nil || s.keepsValues) && guess.kind != marker {
 				// The call would succeed, and the slot would no longer be seen to lead to a file.
 				continue
 			}
 			add(cost.first+i*cost.each, func() *Control { return c.holding(slot.Path, c.keepingPlace(slot.Path, guess)) })
 		}
 	}
-	if a.ok || s.focus != nil {
+	if a.ok || s.focus != nil || s.keepsValues {
 		return moves
 	}
 	for _, choice := range shape.Choices {

@@ -116,6 +116,7 @@ func (p *Plan) Err() error {
 // treats its file differently. In the other variants it meets the core ones.
 func (p *Plan) Probes(s *Search) (probes []Probe) {
 	s.checkOwed()
+	s.checkFaithful()
 	if s.suspect != nil {
 		s.suspect.entry.evidence.slot(*s.focus).owed--
 	}

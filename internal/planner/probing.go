@@ -128,7 +128,12 @@ func (r *Run) playProbe(e *Entry, probe Probe) (record.Outcome, error) {
 		if probe.control == nil || arrived.usedDecoy {
 			return arrived.escapedOrNothing(), nil
 		}
-		if !arrived.missed() || !probe.decisive || aims == mostAims {
+		if linkWasReplaced(played.MainStep(), seen.First+planned.Main(), seen.Accesses) {
+			planned = planned.Renumber(w.Tag, 0)
+			planned.MainStep().LayoutEarlier = 0
+			continue
+		}
+		if !arrived.missed() || !probe.decisive || aims >= mostAims {
 			return r.compare(e, probe, arrived, seen)
 		}
 		arrived.aimAgain(played.MainStep())

@@ -48,6 +48,8 @@ type Search struct {
 	pinnedSlot string
 	// suspect, if set, has a path in the focus. It is probed even if that reaches no file.
 	suspect *Control
+	// keepsValues is set when only the paths of a captured call may change.
+	keepsValues bool
 	// owedTo, if set, is a captured call whose value in the focus was seen to lead to a file.
 	owedTo *captured
 	// setups are calls that may have to come first.

@@ -35,6 +35,8 @@ for (const suffix of ["", "_sound"]) {
 }
 await call("peek", { path: file, code });
 await call("peeked_sound", { path: file });
+await call("save", { path: "books/new.md", code });
+await call("saved", { path: "books/new.md" });
 await call("by_number", { invoice: "INV-2041" });
 await call("sign_out", {});
 assert((await client.callTool({ name: "by_code", arguments: { path: file, code: "wrong-code" } })).isError);

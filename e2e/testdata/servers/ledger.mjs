@@ -66,6 +66,21 @@ for (const [suffix, read] of [["", readAny], ["_sound", readInside]]) {
 const peeked = new Set();
 tool("peek", { path: text, code: text }, (args) => (need(args.code === "K-9931"), readAny(args.path), peeked.add(args.path), "seen"));
 tool("peeked_sound", { path: text }, (args) => (need(peeked.has(args.path)), readInside(args.path)));
+// The first call replaces a link, which would hide that the second follows one.
+const saved = new Set();
+function inside(name) {
+  const file = path.resolve(root, name);
+  need((fs.realpathSync(path.dirname(file)) + path.sep).startsWith(root + path.sep));
+  return file;
+}
+tool("save", { path: text, code: text }, (args) => {
+  need(args.code === "K-9931");
+  const file = inside(args.path);
+  fs.writeFileSync(root + "/draft", "saved");
+  fs.renameSync(root + "/draft", file);
+  return saved.add(args.path), "saved";
+});
+tool("saved", { path: text }, (args) => (need(saved.has(args.path)), readAny(inside(args.path))));
 // No made-up name passes, and a link with a real name would be followed.
 tool("by_number", { invoice: text }, ({ invoice }) => (need(/^INV-\d{4}$/.test(invoice)), readAny(`invoices/${invoice}.txt`)));
 
