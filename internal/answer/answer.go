@@ -19,11 +19,13 @@ var failure = regexp.MustCompile(`(?i)^\s*(❌|\{\s*"(error"\s*:\s*["{]|(success
 // one string, and JSON in an encoded value.
 type Reader struct {
 	Text func(string) string
-	JSON func([]byte) []byte
+	JSON func(json.RawMessage) json.RawMessage
 }
 
 // Whole reads a result from which nothing was.
-var Whole = Reader{Text: func(text string) string { return text }, JSON: func(encoded []byte) []byte { return encoded }}
+var Whole = Reader{Text: same[string], JSON: same[json.RawMessage]}
+
+func same[T any](value T) T { return value }
 
 // Read returns everything that a result says, with binary parts decoded, and whether
 // it reports a failure.

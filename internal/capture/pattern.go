@@ -14,6 +14,8 @@ const (
 	maxRank   = 200
 	// labelReach is how far before a value its label may begin.
 	labelReach = 48
+	// lengthSlack is how much shorter the next id may be.
+	lengthSlack = 2
 	// shortestQuoted is the length from which a text that repeats a whole answer is no chance.
 	shortestQuoted = 16
 )
@@ -61,7 +63,7 @@ func patternAt(m *made, at int, value, word, punctuation string) string {
 		return "^" + regexp.QuoteMeta(punctuation) + "(" + kind + "+)"
 	case len(value) >= shortestUnique:
 		// A word that the call itself sent will be another one in an audit.
-		return fmt.Sprintf(`%s\b(%s{%d})\b`, regexp.QuoteMeta(punctuation), kind, len(value))
+		return fmt.Sprintf(`%s\b(%s{%d,})`, regexp.QuoteMeta(punctuation), kind, len(value)-lengthSlack)
 	default:
 		return regexp.QuoteMeta(punctuation) + `\b([A-Za-z_-]*\d+)\b`
 	}

@@ -93,6 +93,7 @@ func TestValuesFromAnswersBecomeReferences(t *testing.T) {
 		{`{"id":731}`, `{"id":731}`, ":731", `{"id":8}`, "8"},
 		{"Opened session a81f22c0.", `{"s":"a81f22c0"}`, "a81f22c0", "Opened session 77aa.", "77aa"},
 		{`[{"id":"aaa111"},{"id":"bbb222"}]`, `{"ids":["bbb222"]}`, "bbb222", `[{"id":"x"},{"id":"y"},{"id":"z"}]`, "y"},
+		{"Made Alpha (p_m1hw5ovlwt1)", `{"p":"p_m1hw5ovlwt1"}`, "m1hw", "Made Alpha (p_81hw5ovlw1)", "p_81hw5ovlw1"},
 		{"h12", `{"handle":"h12"}`, "h12", "h13", "h13"},
 		{"token: bravefox", `{"token":"bravefox"}`, "bravefox", "token: shyowl", "shyowl"},
 		{"made job 20ab45cd", `{"uri":"jobs://20ab45cd/log"}`, "20ab45cd", "made job 99ff", "99ff"},
@@ -100,7 +101,7 @@ func TestValuesFromAnswersBecomeReferences(t *testing.T) {
 	} {
 		p := newPlace(t)
 		r := p.open(t)
-		exchange(r, "open", `{}`, row.answer)
+		exchange(r, "open", `{"title":"Alpha"}`, row.answer)
 		exchange(r, "use", row.arguments, "")
 		kept := p.kept(t)
 		if text, _ := os.ReadFile(p.file); strings.Contains(string(text), row.old) || len(kept[1].Take) != 1 {

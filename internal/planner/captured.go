@@ -59,13 +59,10 @@ func (p *Planner) StartFrom(all []*calls.Call) {
 
 // entryFor returns the entry point that a call is for, with its arguments, or nil.
 func (p *Planner) entryFor(call *calls.Call) (*Entry, map[string]any) {
-	switch {
-	case call.Tool != "":
-		return p.surface.byName[record.Entry{Kind: record.KindTool, Name: call.Tool}], call.With
-	case call.Prompt != "":
-		return p.surface.byName[record.Entry{Kind: record.KindPrompt, Name: call.Prompt}], call.With
+	if call.Read != "" {
+		return p.resourceFor(call.Read)
 	}
-	return p.resourceFor(call.Read)
+	return p.surface.byName[entryOf(call)], call.With
 }
 
 // addCapturedResources guesses templates for the captured URIs that no listed one fits.
@@ -174,10 +171,10 @@ func (p *Planner) CapturedWarnings() (warnings []string) {
 		c := p.fit(call)
 		var cause string
 		switch {
+		case p.leavesOut(call, e):
+			continue
 		case e == nil:
 			cause = "the server does not list " + call.Name()
-		case e.Skipped:
-			continue
 		case c == nil:
 			cause = "the call of " + e.Name + " was not played, since it takes a value from an entry point that is left out or not listed"
 		case c.start != nil && !c.worked:
@@ -195,4 +192,27 @@ func (p *Planner) CapturedWarnings() (warnings []string) {
 		}
 	}
 	return warnings
+}
+
+// leavesOut reports whether the user has left out a call's entry point, which is nil if
+// it was never listed.
+func (p *Planner) leavesOut(call *calls.Call, e *Entry) bool {
+	if e == nil && p.Admit != nil {
+		e = &Entry{schema: &argschema.Schema{}}
+		e.Entry = entryOf(call)
+		p.Admit(e)
+	}
+	return e != nil && e.Skipped
+}
+
+// entryOf names a resource by its URI, since only a listing has its name.
+func entryOf(call *calls.Call) record.Entry {
+	switch {
+	case call.Tool != "":
+		return record.Entry{Kind: record.KindTool, Name: call.Tool}
+	case call.Prompt != "":
+		return record.Entry{Kind: record.KindPrompt, Name: call.Prompt}
+	default:
+		return record.Entry{Kind: record.KindResource, Name: call.Read}
+	}
 }

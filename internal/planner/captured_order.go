@@ -57,7 +57,14 @@ func (t *trial) findStart(c *captured) {
 		if !best.ok || len(c.sources) > 0 {
 			unwanted = earlier
 		}
-		after := t.withMissingFiles(c, earlier, t.try(c, earlier, unwanted))
+		after := t.try(c, earlier, unwanted)
+		if after != nil && !after.ok && after.request == nil {
+			// One of them lacked a value from an answer, which ends a Sequence.
+			unwanted = earlier
+			earlier = slices.DeleteFunc(slices.Clone(earlier), func(other *captured) bool { return len(other.sources) > 0 })
+			after = t.try(c, earlier, unwanted)
+		}
+		after = t.withMissingFiles(c, earlier, after)
 		if after != nil && after.progress() > best.progress() {
 			best = t.fewest(c, earlier, after)
 		}
@@ -75,6 +82,11 @@ func (t *trial) findStart(c *captured) {
 func (t *trial) withMissingFiles(c *captured, before []*captured, failed *attempt) *attempt {
 	const most = 6
 	known := c.files
+	// The calls before it may not work twice in one process.
+	var unwanted []*captured
+	if len(before) > 0 || len(c.sources) > 0 {
+		unwanted = []*captured{c}
+	}
 	for a, added := failed, 0; a != nil && !a.ok && a.lastMissing != "" && added < most; added++ {
 		if slices.ContainsFunc(c.files, func(item sequence.Item) bool { return item.Path == a.lastMissing && item.Object != sequence.Absent }) {
 			break
@@ -84,7 +96,7 @@ func (t *trial) withMissingFiles(c *captured, before []*captured, failed *attemp
 			item.Object = sequence.File
 		}
 		c.files = sequence.OutermostFirst(append(slices.Clone(c.files), item))
-		if a = t.try(c, before, nil); a != nil && a.ok {
+		if a = t.try(c, before, unwanted); a != nil && a.ok {
 			return a
 		}
 	}

@@ -109,6 +109,9 @@ func (r *Run) probeOthers(e *Entry) error {
 			return err
 		}
 		e.plan.proven = append(e.plan.proven, plan.proven...)
+		for name, slot := range plan.slots {
+			e.plan.slot(name).toRace = append(e.plan.slot(name).toRace, slot.toRace...)
+		}
 	}
 	return nil
 }

@@ -154,6 +154,9 @@ func (f *fake) Play(planned sequence.Sequence) (*sequence.Observation, error) {
 				files.plant(item)
 			}
 		}
+		if i == played.Main() {
+			seen.Request, _ = json.Marshal(step.Params) // They are made to be sent.
+		}
 		before := len(files.accesses)
 		answer, err := f.call(files, step, answers)
 		for j := before; j < len(files.accesses); j++ {
