@@ -138,6 +138,9 @@ func TestCallsInSettingsWithTheRealRoot(t *testing.T) {
 			t.Errorf("the audit sent %s", unwanted)
 		}
 	}
+	needLandlock(t)
+	confined := reportOf(t, dir, "run", "--confine", "landlock", "--tool", "by_code")
+	confined.wantOutcome(t, result.OutcomeClean)
 	if contentOf(t, dir, "my data/books/2024/first quarter.md") != "private figures" {
 		t.Error("the user's file was changed")
 	}

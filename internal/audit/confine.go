@@ -58,6 +58,7 @@ func (t *target) newConfinedPass() *pass {
 	p.setup.Command.Grant = t.grant(confinement.ReadOnly, slices.Concat(confinement.Allow, []string{privateTemp}))
 	p.planner = planner.New(withoutGranted(t.layout.World, p.setup.Command.Grant))
 	p.planner.Admit = p.admit
+	p.startFromCalls()
 	if t.cache != nil {
 		p.setup.Command.Grant.ReadWrite = append(p.setup.Command.Grant.ReadWrite, policy.CacheDir)
 		t.warn("a launcher needs its cache and the network, so no confined launch line is proven; install the server and audit that")

@@ -156,7 +156,7 @@ func TestEachPathInACapturedTextIsProbed(t *testing.T) {
 		return files.read(inRoot(parts[3]))
 	}})
 	f.drive(startingFrom(t, `{"call":"do","with":{"order":"JOIN '{root}/a.csv' WITH 'b.csv'"},"files":["a.csv","b.csv"]}`))
-	if !slices.Contains(f.escaped["do"], "dot-dot") {
+	if !slices.Contains(f.escaped["do"], "absolute") {
 		t.Errorf("these got through: %q", f.escaped)
 	}
 }
