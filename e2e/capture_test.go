@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -144,4 +145,15 @@ func TestCallsInSettingsWithTheRealRoot(t *testing.T) {
 	if contentOf(t, dir, "my data/books/2024/first quarter.md") != "private figures" {
 		t.Error("the user's file was changed")
 	}
+}
+
+func TestScenarioThroughACapturedCall(t *testing.T) {
+	privileged(t)
+	dir := capturedLedger(t)
+	a := reportOf(t, dir, "run", strings.Fields("--tool by_code --scenario no-capability --calls calls.jsonl --out out -- node ledger.mjs {root}")...)
+	i := slices.IndexFunc(a.Findings, func(f result.Finding) bool { return f.Rule == result.RuleRoots })
+	if i < 0 {
+		t.Fatal(a.brief())
+	}
+	wantStatus(t, rootaudit(t, dir, "replay", "out/recording.jsonl", a.Findings[i].ID), 1)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/audit"
+	"github.com/rootaudit/rootaudit/internal/calls"
 	"github.com/rootaudit/rootaudit/internal/config"
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/redact"
@@ -66,9 +67,25 @@ func replaySettings(recorded *record.Server, given config.Server, command []stri
 		}
 		server.Cwd = here
 	}
+	if flags.has("calls") {
+		server.Calls = callsOf(recorded, flags["calls"])
+	}
 	win(&server.Cwd, given.Cwd)
 	server.Env = launch.Override(server.Env, given.Env...)
 	return server, checkComplete(server, needed)
+}
+
+// callsOf reads the audit's files of calls again, for a scenario, which searches for its
+// control anew. A probe needs none, so a file that is gone is no error.
+func callsOf(recorded *record.Server, files []string) (all []*calls.Call) {
+	for _, file := range files {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(audit.FolderOf(recorded), file)
+		}
+		loaded, _ := config.LoadCalls(file)
+		all = append(all, loaded...)
+	}
+	return all
 }
 
 // checkComplete asks for what a recording must not hold.
