@@ -139,7 +139,7 @@ func (s *Schema) likeness(value any) (points int) {
 	switch {
 	case s.indexOf(value) >= 0:
 		return 2
-	case len(s.Values) > 0, s.Kind != kind && !(kind == Number && s.isNumber()):
+	case len(s.Values) > 0, s.Kind != kind && (kind != Number || !s.isNumber()):
 		return mismatch
 	}
 	members, _ := value.(map[string]any)

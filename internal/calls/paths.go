@@ -87,7 +87,7 @@ func (c *Call) movedInside(text string) string {
 	return bareWord.ReplaceAllStringFunc(text, func(word string) string {
 		start, file := splitStart(word)
 		plain := Unescaped(file)
-		if !c.leadsOutside(plain, start != "") {
+		if !c.leadsOutside(plain, start != "") && text != "/" {
 			return word
 		}
 		name := strings.TrimPrefix(path.Base(path.Clean("/"+strings.TrimPrefix(plain, "~"))), "/")
@@ -127,7 +127,8 @@ func (c *Call) leadsOutside(file string, inURI bool) bool {
 	// or the server may take its root for /.
 	top, _, _ := strings.Cut(path.Clean(file)[1:], "/")
 	if top == "" {
-		return false
+		// In a longer text, slashes alone are punctuation.
+		return inURI || strings.Trim(file, "/") != ""
 	}
 	if _, err := os.Lstat("/" + top); err == nil {
 		return true
