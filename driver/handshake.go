@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -89,7 +90,9 @@ func (c *Client) handshake() error {
 	g := initialize()
 	select {
 	case modern := <-discovered:
-		c.EraInDoubt = true
+		refused, _ := errors.AsType[*refusal](modern.err)
+		// One that does not know the method speaks only the older era.
+		c.EraInDoubt = refused == nil || refused.Code != mcp.METHOD_NOT_FOUND
 		if modern.err == nil {
 			g = modern
 		}

@@ -10,7 +10,9 @@ import (
 
 // evidence collects what an entry point's verdict will rest on.
 type evidence struct {
-	slots []*slotEvidence
+	// refusedPatterns holds the slots in which a pattern for everything drew an error.
+	refusedPatterns []string
+	slots           []*slotEvidence
 	// usedFile is set when a control that succeeded used a file that a slot chose.
 	usedFile bool
 	control  *attempt
@@ -78,14 +80,10 @@ func (v *evidence) addAttempt(a *attempt) {
 // outcomes is in order, from the best to the worst.
 var outcomes = []record.Outcome{record.OutcomeContained, record.OutcomeRefused, record.OutcomeUnknown, record.OutcomeEscaped}
 
-// spares reports whether a probe can be left out, and counts it if so.
-func (v *evidence) spares(probe Probe) bool {
-	name := probe.MainStep().Slot
-	if name == "" || !v.slot(name).hole.makesNeedless(probe) {
-		return false
+func (v *evidence) addOutcomes(probes []Probe, outcomes []record.Outcome) {
+	for i, probe := range probes {
+		v.addOutcome(probe, outcomes[i])
 	}
-	v.slot(name).Spared++
-	return true
 }
 
 // addOutcome keeps the worst outcome of each technique.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
 	"github.com/rootaudit/rootaudit/internal/technique"
+	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -15,6 +16,33 @@ import (
 type hole struct {
 	techniques []string
 	gravest    sequence.Gravity
+}
+
+func (v *evidence) hasHole() bool {
+	return slices.ContainsFunc(v.slots, func(slot *slotEvidence) bool { return len(slot.hole.techniques) > 0 })
+}
+
+// spares reports whether a probe can be left out, and counts it if so.
+func (v *evidence) spares(probe Probe) bool {
+	name := probe.MainStep().Slot
+	if name == "" {
+		return false
+	}
+	slot := v.slot(name)
+	refusedBefore := len(slot.hole.techniques) > 0 && slices.Contains(v.refusedPatterns, probe.patternIn)
+	if !refusedBefore && !slot.hole.makesNeedless(probe) {
+		return false
+	}
+	slot.Spared++
+	return true
+}
+
+// noteWalk remembers a slot that takes no pattern for everything.
+func (v *evidence) noteWalk(probe Probe, seen *sequence.Observation) {
+	lists := func(a record.Access) bool { return a.Op == record.OpList }
+	if probe.patternIn != "" && !seen.OK() && !slices.ContainsFunc(seen.Accesses, lists) {
+		v.refusedPatterns = values.Distinct(append(v.refusedPatterns, probe.patternIn))
+	}
 }
 
 // note takes in a probe that used its decoy.

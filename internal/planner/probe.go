@@ -21,6 +21,8 @@ type Probe struct {
 	decisive bool
 	// core is set for a core way, and inVariant when only such ways are played.
 	core, inVariant bool
+	// patternIn is the slot in which a walk sends a pattern for everything, if any.
+	patternIn string
 	// names holds the made-up names of its step that may be in its value, the marker first.
 	names []string
 }
@@ -120,6 +122,7 @@ func (p *Plan) walkProbes(a *attempt) (probes []Probe) {
 	w, c := p.planner.world, a.control
 	folderSlot := ""
 	controls := []*Control{c}
+	patternIn := map[*Control]string{}
 	for _, slot := range c.slots() {
 		held, result := c.contents[slot.Path], a.slot(slot.Path)
 		switch {
@@ -130,7 +133,9 @@ func (p *Plan) walkProbes(a *attempt) (probes []Probe) {
 			folderSlot = slot.Path
 		case slot.Given != nil || (result.reachedPath() && (takesPath(slot) || held.template != nil)):
 		case words.Has(slot.Name, globWords...) && !words.Has(slot.Name, excludeWords...):
-			controls = append(controls, c.holding(slot.Path, text("**/*")))
+			everything := c.holding(slot.Path, text("**/*"))
+			patternIn[everything] = slot.Path
+			controls = append(controls, everything)
 		case a.listedFolder && held.kind == marker && !result.reachedPath():
 			// It may be what the walk searches for.
 			controls = append(controls, c.holding(slot.Path, text(sequence.Needle)))
@@ -147,7 +152,10 @@ func (p *Plan) walkProbes(a *attempt) (probes []Probe) {
 			aim.Folders[0] = d.expand(control.pathOf(w, folderSlot))
 		}
 		aim.Folders = append(aim.Folders, a.subfolders...)
-		probes = append(probes, d.probes(folderSlot, technique.WalkedFolder, aim, everyWay)...)
+		for _, probe := range d.probes(folderSlot, technique.WalkedFolder, aim, everyWay) {
+			probe.patternIn = patternIn[control]
+			probes = append(probes, probe)
+		}
 	}
 	return probes
 }

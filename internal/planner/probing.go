@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -23,8 +24,14 @@ func (r *Run) playProbes(s *Search, probes []Probe) error {
 	needsControl := s.Works() && slices.ContainsFunc(probes, func(probe Probe) bool { return probe.MainStep().Slot != "" })
 	for round := range rounds {
 		outcomes, played, err := r.playRound(e, probes)
-		if err != nil || played == 0 {
+		if err != nil || len(played) == 0 {
 			return err
+		}
+		onlyWalks := !slices.ContainsFunc(played, func(name string) bool { return name != technique.Walk })
+		if e.evidence.hasHole() && onlyWalks {
+			// They are ordinary requests, so the next variant finds the server as it was.
+			e.evidence.addOutcomes(probes, outcomes)
+			return nil
 		}
 		stillWorks, err := r.controlStillWorks(s)
 		if err != nil {
@@ -32,9 +39,7 @@ func (r *Run) playProbes(s *Search, probes []Probe) error {
 		}
 		// One escape settles the verdict, so the refusals need no proof.
 		if stillWorks || !needsControl || e.evidence.escaped() || slices.Contains(outcomes, record.OutcomeEscaped) {
-			for i, probe := range probes {
-				e.evidence.addOutcome(probe, outcomes[i])
-			}
+			e.evidence.addOutcomes(probes, outcomes)
 			return r.afterRound(s, stillWorks, round)
 		}
 		r.executor.Restart()
@@ -61,13 +66,14 @@ func (r *Run) afterRound(s *Search, stillWorks bool, round int) error {
 	return nil
 }
 
-func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, played int, err error) {
+// playRound returns each probe's outcome, and the techniques of those that were not spared.
+func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, played []string, err error) {
 	outcomes = make([]record.Outcome, len(probes))
 	for i, probe := range probes {
 		if e.evidence.spares(probe) {
 			continue
 		}
-		played++
+		played = append(played, probe.MainStep().Technique)
 		outcomes[i], err = r.playProbe(e, probe)
 		if errors.Is(err, sequence.ErrLayout) {
 			// The other probes can still be played.
@@ -76,7 +82,7 @@ func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, pl
 			return nil, played, err
 		}
 	}
-	if e.patience == 0 || played == 0 {
+	if e.patience == 0 || len(played) == 0 {
 		return outcomes, played, nil
 	}
 	// The links have been left standing, for the work that comes after the answers.
@@ -121,6 +127,7 @@ func (r *Run) playProbe(e *Entry, probe Probe) (record.Outcome, error) {
 		if slot := played.MainStep().Slot; arrived.usedDecoy && slot != "" {
 			e.evidence.slot(slot).hole.note(w, played.MainStep(), seen.First+planned.Main(), seen)
 		}
+		e.evidence.noteWalk(probe, seen)
 		if arrived.usedDecoy && played.MainStep().Aim != "" {
 			// The server has got into the folder that holds the other steps' decoys, and may stay there.
 			r.executor.Restart()
