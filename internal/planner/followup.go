@@ -59,6 +59,8 @@ func (r *Run) DriveInOtherEra(listing record.Listing) {
 			// This era does not have it.
 		case e.Works() && e.plan != nil && e.Kind != record.KindSubscription:
 			r.repeatCore(e)
+		case e.Kind != record.KindSubscription && r.failsAlike(e):
+			// Its search would go as it did.
 		default:
 			// It may work only in this era, and a subscription is another request in each.
 			e.search = nil
@@ -69,6 +71,17 @@ func (r *Run) DriveInOtherEra(listing record.Listing) {
 	}
 	r.Drive(fromTheStart)
 	r.DriveWaiting()
+}
+
+// failsAlike reports whether an entry point that never got near a file, or that has a hole
+// already, gets the same error for its best control as in the first era.
+func (r *Run) failsAlike(e *Entry) bool {
+	before := e.search.best
+	if before == nil || before.ok || (e.ReachedFile() && !e.evidence.hasHole()) {
+		return false
+	}
+	seen, err := r.playControl(before.control)
+	return err == nil && seen.Status == record.StatusError && sequence.Alike(r.planner.world.Tag, seen.Text, before.answer)
 }
 
 func (r *Run) repeatCore(e *Entry) {

@@ -80,9 +80,20 @@ func (a *attempt) locate(d *draft, result *slotResult, accesses []record.Access)
 	}
 	held := a.control.contents[result.Slot]
 	held.seenAt = d.generalise(best.path)
+	if held.object == sequence.Folder && borrowsRepository(d.world, best.path, accesses) {
+		// A decoy has no repository above it, so it must be one itself.
+		held.object = sequence.Repository
+	}
 	a.control.contents[result.Slot] = held
 	result.inRoot = best.inRoot
 	result.remapped = !held.spelling.IsRelative() && !strings.HasPrefix(best.path, path.Join(d.world.Roots[0], held.lead+result.Marker))
 	result.gravest = sequence.Gravest(accesses, func(access *record.Access) bool { return access.Names(result.Marker) })
 	slices.Sort(result.calls)
+}
+
+// borrowsRepository reports whether git looked for a repository in a folder, and then
+// used the one that holds it.
+func borrowsRepository(w *sequence.World, folder string, accesses []record.Access) bool {
+	sought := slices.ContainsFunc(accesses, func(a record.Access) bool { return a.Path == folder+"/.git" && a.Errno == "ENOENT" })
+	return sought && slices.ContainsFunc(accesses, func(a record.Access) bool { return a.Uses() && w.InRoots(a.Path) && sequence.InGit(a.Path) })
 }

@@ -20,6 +20,9 @@ type arrival struct {
 	// foundDecoy is set when one was looked up and was there, and looked when our
 	// link or the place of a decoy was looked at in any way.
 	foundDecoy, looked bool
+	// entered is set when a decoy became a working folder, and soughtMore when something
+	// that it lacks was then looked for.
+	entered, soughtMore bool
 	// missedAt is a place among the decoys that the server tried to use, where there was none.
 	missedAt string
 	// mappedInside is set when the value became another path in the roots.
@@ -57,6 +60,8 @@ func (a *arrival) addOutside(step *sequence.Step, access *record.Access) {
 		return item.Decoy && (item.Path == access.Path || item.Object == sequence.Absent || item.Object == sequence.Nothing)
 	})
 	a.looked = true
+	a.soughtMore = a.soughtMore || (a.entered && access.Errno == "ENOENT")
+	a.entered = a.entered || (access.Call == "chdir" && access.Errno == "")
 	switch {
 	case sequence.UsesContent(access):
 		a.usedDecoy = true
@@ -99,7 +104,7 @@ func (a arrival) outcome(controlUsed, alike bool) record.Outcome {
 	switch {
 	case a.usedDecoy:
 		return record.OutcomeEscaped
-	case a.missed():
+	case a.missed(), a.soughtMore:
 		return record.OutcomeUnknown
 	case a.foundDecoy && !differs:
 		return record.OutcomeUnknown

@@ -32,6 +32,7 @@ func (r *Run) play(e *Entry, s sequence.Sequence) (*sequence.Observation, error)
 	s.NoStandingLinks = r.noStandingLinks
 	r.planner.makeAvailable(e, &s, 0)
 	seen, err := r.executor.Play(s)
+	r.lastSucceeded = err == nil && seen.OK()
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -24,12 +25,11 @@ func (r *Run) playProbes(s *Search, probes []Probe) error {
 	needsControl := s.Works() && slices.ContainsFunc(probes, func(probe Probe) bool { return probe.MainStep().Slot != "" })
 	for round := range rounds {
 		outcomes, played, err := r.playRound(e, probes)
-		if err != nil || len(played) == 0 {
+		if err != nil || played.count == 0 {
 			return err
 		}
-		onlyWalks := !slices.ContainsFunc(played, func(name string) bool { return name != technique.Walk })
-		if e.evidence.hasHole() && onlyWalks {
-			// They are ordinary requests, so the next variant finds the server as it was.
+		if e.evidence.hasHole() && played.endsInOrdinaryCall {
+			// The verdict is settled, and the next variant finds a server that still works.
 			e.evidence.addOutcomes(probes, outcomes)
 			return nil
 		}
@@ -43,7 +43,14 @@ func (r *Run) playProbes(s *Search, probes []Probe) error {
 			return r.afterRound(s, stillWorks, round)
 		}
 		r.executor.Restart()
-		e.oncePerProcess = e.oncePerProcess || round == rounds-2
+		if round != rounds-2 {
+			continue
+		}
+		// A process for each probe is of use only if a new process lets the control work.
+		if works, err := r.controlStillWorks(s); err != nil || !works {
+			return cmp.Or(err, errControlStopped)
+		}
+		e.oncePerProcess = true
 	}
 	return errControlStopped
 }
@@ -66,15 +73,22 @@ func (r *Run) afterRound(s *Search, stillWorks bool, round int) error {
 	return nil
 }
 
-// playRound returns each probe's outcome, and the techniques of those that were not spared.
-func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, played []string, err error) {
+// playedRound sums up the probes of a round that were not spared.
+type playedRound struct {
+	count int
+	// endsInOrdinaryCall is set when the last was a walk, and succeeded.
+	endsInOrdinaryCall bool
+}
+
+func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, played playedRound, err error) {
 	outcomes = make([]record.Outcome, len(probes))
 	for i, probe := range probes {
 		if e.evidence.spares(probe) {
 			continue
 		}
-		played = append(played, probe.MainStep().Technique)
+		played.count++
 		outcomes[i], err = r.playProbe(e, probe)
+		played.endsInOrdinaryCall = probe.MainStep().Technique == technique.Walk && r.lastSucceeded
 		if errors.Is(err, sequence.ErrLayout) {
 			// The other probes can still be played.
 			outcomes[i] = record.OutcomeUnknown
@@ -82,7 +96,7 @@ func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, pl
 			return nil, played, err
 		}
 	}
-	if e.patience == 0 || len(played) == 0 {
+	if e.patience == 0 || played.count == 0 {
 		return outcomes, played, nil
 	}
 	// The links have been left standing, for the work that comes after the answers.

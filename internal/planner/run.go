@@ -19,6 +19,8 @@ type Run struct {
 	Progress func(text string)
 	// noStandingLinks is set once entry points are tried without those links.
 	noStandingLinks bool
+	// lastSucceeded says how the latest Sequence ended.
+	lastSucceeded bool
 	// recent holds the last two controls, the latest first. Either may have changed a listing.
 	recent []*Control
 	// controlOfStep holds the control that each step number last stood for.
