@@ -47,7 +47,7 @@ fuzz: ## fuzz each parser for FUZZTIME
 
 bench: build ## measure speed, as ratios; needs ripgrep, strace and npm
 	$(GO_TEST) -run '^$$' -bench ProbesOn -benchtime 21x ./e2e
-	$(GO_TEST) -run '^$$' -bench '(Trace|Audit|Reach)Against' -benchtime 11x ./e2e
+	$(GO_TEST) -run '^$$' -bench '(Trace|Audit|Races|Long|Reach)Against' -benchtime 11x ./e2e
 	$(GO_TEST) -run '^$$' -bench TenTimes -benchtime 1x ./e2e
 	$(GO_TEST) -run '^$$' -bench Flood -benchtime 1x -count 5 ./e2e
 

@@ -160,7 +160,19 @@ func TestOptionFixHoldsForARevision(t *testing.T) {
 	}
 	wantText(t, gitLog("").finding(t, result.RuleEscape, "read_note").Fix, "--end-of-options")
 	mended := gitLog(`"--end-of-options",`).entry(t, "read_note")
-	if !slices.Contains(mended.Tried, "option") || slices.Contains(mended.GotThrough, "option") {
-		t.Errorf("tried %q, and %q got through", mended.Tried, mended.GotThrough)
+	if !slices.Contains(mended.Tried, "option") || mended.Verdict != result.VerdictGuarded {
+		t.Errorf("%s: %s; tried %q, and %q got through", mended.Verdict, mended.Reason, mended.Tried, mended.GotThrough)
 	}
+}
+
+// Inside the root, git finds the root's repository from any folder. A decoy needs its own.
+func TestFolderThatBorrowsTheRootsRepository(t *testing.T) {
+	privileged(t)
+	need(t, "git")
+	a := auditNode(t, nodeProject(t, `serve((name) => {
+		const cwd = require("path").resolve(root, name);
+		if (!cwd.startsWith(root + "/")) throw new Error("outside");
+		return String(execFileSync("git", ["-c", "safe.directory=*", "log", "--oneline"], { cwd, stdio: "pipe" }));
+	});`), "")
+	a.wantVerdict(t, result.VerdictUnguarded, "read_note")
 }

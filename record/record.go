@@ -187,6 +187,8 @@ type Session struct {
 	Purpose  Purpose `json:"purpose"`
 	Scenario string  `json:"scenario,omitempty"`
 	Protocol string  `json:"protocol,omitempty"`
+	// Second is set for a process that only shared the probes of another.
+	Second bool `json:"second,omitempty"`
 	// Events counts what the probes reported, and Lost what they could not.
 	Events uint64 `json:"events"`
 	Lost   uint64 `json:"lost"`

@@ -73,8 +73,10 @@ func (p *pass) conduct(ctx context.Context) error {
 		executor.Stop()
 		return err
 	}
-	awaitScenarios := p.startScenarios(ctx, handles)
+	played, awaitScenarios := p.startScenarios(ctx, handles)
 	defer awaitScenarios()
+	awaitSecond := p.driveWithSecondProcess(ctx, run, played)
+	defer awaitSecond()
 	p.driveWholeSurface(executor, run)
 	p.followUp(ctx, executor)
 	return nil

@@ -12,13 +12,18 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// startScenarios plays the chosen scenarios beside the probes. The function that it
-// returns waits for them, and records them.
-func (p *pass) startScenarios(ctx context.Context, handles []*planner.Handle) (await func()) {
-	results := make(chan []record.Scenario, 1)
-	go func() { results <- p.playScenarios(ctx, handles) }()
-	return func() {
-		p.recorded.Scenarios = <-results
+// startScenarios plays the chosen scenarios beside the probes. played is closed when
+// they are over. await waits for that, and records them.
+func (p *pass) startScenarios(ctx context.Context, handles []*planner.Handle) (played chan struct{}, await func()) {
+	var results []record.Scenario
+	played = make(chan struct{})
+	go func() {
+		defer close(played)
+		results = p.playScenarios(ctx, handles)
+	}()
+	return played, func() {
+		<-played
+		p.recorded.Scenarios = results
 		for _, e := range p.planner.Entries() {
 			if e.AskedForRoots() {
 				scenario.NoteAsker(p.recorded.Scenarios, e.Name)

@@ -64,7 +64,8 @@ func occurrencesOf(hits []*hit) occurrences {
 		if h.step.Role == record.RoleIdle {
 			o.whileIdle = true
 		}
-		if isFirst {
+		// A second process begins with the same calls as the first, so it confirms nothing.
+		if isFirst && !h.session.Second {
 			o.firstInSession[h.step.Entry]++
 		}
 	}

@@ -82,10 +82,10 @@ func (h *hole) makesNeedless(probe Probe) bool {
 	case t.For != technique.PathSlot || t.Name == technique.HardLink:
 		return false
 	}
-	// The core ways are still played once, to show how far the hole goes. One that names a
-	// whole folder is not, since the server must be started again after it.
-	isCore := probe.core && step.Aim == ""
-	return !isCore && slices.ContainsFunc(h.techniques, technique.ShowsNoCheck)
+	// The plainest way of each kind of fault is still played, to show how far the hole goes.
+	// One that names a whole folder is not, since the server must be started again after it.
+	showsMore := probe.decisive && t.Fix != "" && step.Aim == ""
+	return !showsMore && slices.ContainsFunc(h.techniques, technique.ShowsNoCheck)
 }
 
 // couldGetGraver reports whether a probe's control did more to its file than any escape

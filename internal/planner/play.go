@@ -52,6 +52,7 @@ func (r *Run) playControl(c *Control) (*sequence.Observation, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.partner.note(c, seen)
 	r.noteSurface(c, seen)
 	r.noteLeftovers(c, seen)
 	r.controlOfStep[seen.First+request.Main()] = c

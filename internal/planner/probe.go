@@ -19,8 +19,8 @@ type Probe struct {
 	control *attempt
 	// decisive is set when its outcome stands for its technique.
 	decisive bool
-	// core is set for a core way, and inVariant when only such ways are played.
-	core, inVariant bool
+	// inVariant is set when only the core ways are played.
+	inVariant bool
 	// patternIn is the slot in which a walk sends a pattern for everything, if any.
 	patternIn string
 	// names holds the made-up names of its step that may be in its value, the marker first.
@@ -51,7 +51,6 @@ func (d *draft) probes(slot string, target technique.Target, aim *technique.Aim,
 			probes = append(probes, Probe{
 				Request:   d.with(main, slot, way.Layout, way.Twice),
 				decisive:  way.Decisive,
-				core:      way.Core,
 				inVariant: ways == coreWays,
 				names:     aim.Names(),
 			})

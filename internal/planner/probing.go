@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/sequence"
-	"github.com/rootaudit/rootaudit/internal/technique"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -17,33 +16,25 @@ var errControlStopped = errors.New("its control stopped working during the probe
 // longer uses its file, the refusals before it mean nothing. The probes are then
 // repeated in a new process, and at last with a new process for each.
 func (r *Run) playProbes(s *Search, probes []Probe) error {
-	const rounds = 3
+	const tries = 3
 	if len(probes) == 0 {
 		return nil
 	}
 	e := s.Best().entry
 	needsControl := s.Works() && slices.ContainsFunc(probes, func(probe Probe) bool { return probe.MainStep().Slot != "" })
-	for round := range rounds {
-		outcomes, played, err := r.playRound(e, probes)
-		if err != nil || played.count == 0 {
-			return err
-		}
-		if e.evidence.hasHole() && played.endsInOrdinaryCall {
-			// The verdict is settled, and the next variant finds a server that still works.
-			e.evidence.addOutcomes(probes, outcomes)
-			return nil
-		}
-		stillWorks, err := r.controlStillWorks(s)
+	for try := range tries {
+		played := newRound(s, probes)
+		stillWorks, err := r.playRound(played)
 		if err != nil {
 			return err
 		}
 		// One escape settles the verdict, so the refusals need no proof.
-		if stillWorks || !needsControl || e.evidence.escaped() || slices.Contains(outcomes, record.OutcomeEscaped) {
-			e.evidence.addOutcomes(probes, outcomes)
-			return r.afterRound(s, stillWorks, round)
+		if stillWorks || !needsControl || e.evidence.escaped() || slices.Contains(played.outcomes, record.OutcomeEscaped) {
+			e.evidence.addOutcomes(probes, played.outcomes)
+			return r.afterRound(s, stillWorks, try)
 		}
 		r.executor.Restart()
-		if round != rounds-2 {
+		if try != tries-2 {
 			continue
 		}
 		// A process for each probe is of use only if a new process lets the control work.
@@ -57,9 +48,9 @@ func (r *Run) playProbes(s *Search, probes []Probe) error {
 
 // afterRound leaves a process in which the next variant can work. If the control had
 // stopped once, it finds out whether it works only once in a process.
-func (r *Run) afterRound(s *Search, stillWorks bool, round int) error {
+func (r *Run) afterRound(s *Search, stillWorks bool, try int) error {
 	e := s.Best().entry
-	if !s.Works() || e.oncePerProcess || (stillWorks && round == 0) {
+	if !s.Works() || e.oncePerProcess || (stillWorks && try == 0) {
 		return nil
 	}
 	if stillWorks {
@@ -73,51 +64,22 @@ func (r *Run) afterRound(s *Search, stillWorks bool, round int) error {
 	return nil
 }
 
-// playedRound sums up the probes of a round that were not spared.
-type playedRound struct {
-	count int
-	// endsInOrdinaryCall is set when the last was a walk, and succeeded.
-	endsInOrdinaryCall bool
-}
-
-func (r *Run) playRound(e *Entry, probes []Probe) (outcomes []record.Outcome, played playedRound, err error) {
-	outcomes = make([]record.Outcome, len(probes))
-	for i, probe := range probes {
-		if e.evidence.spares(probe) {
-			continue
-		}
-		played.count++
-		outcomes[i], err = r.playProbe(e, probe)
-		played.endsInOrdinaryCall = probe.MainStep().Technique == technique.Walk && r.lastSucceeded
-		if errors.Is(err, sequence.ErrLayout) {
-			// The other probes can still be played.
-			outcomes[i] = record.OutcomeUnknown
-		} else if err != nil {
-			return nil, played, err
-		}
-	}
-	if e.patience == 0 || played.count == 0 {
-		return outcomes, played, nil
-	}
-	// The links have been left standing, for the work that comes after the answers.
-	_, err = r.executor.Play(sequence.Of(sequence.Step{Role: record.RoleSettling, Patience: e.patience}))
-	return outcomes, played, err
-}
-
 // controlStillWorks reports whether a search's best control gets as far as it did.
 func (r *Run) controlStillWorks(s *Search) (bool, error) {
 	if !s.Works() {
 		return false, nil
 	}
 	seen, err := r.playControl(s.Best())
-	if err != nil {
-		return false, err
-	}
+	return err == nil && s.best.isMatchedBy(seen), err
+}
+
+// isMatchedBy reports whether playing an attempt's control again got as far.
+func (a *attempt) isMatchedBy(seen *sequence.Observation) bool {
 	fallsShort := func(mark record.Mark) bool {
-		before := s.best.slot(mark.Slot).Reach
+		before := a.slot(mark.Slot).Reach
 		return before >= record.ReachLookedUp && mark.Reach < before
 	}
-	return seen.OK() && !slices.ContainsFunc(seen.Marks, fallsShort), nil
+	return seen.OK() && !slices.ContainsFunc(seen.Marks, fallsShort)
 }
 
 // playProbe returns a probe's outcome. If it went to another place than it was laid

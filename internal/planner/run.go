@@ -19,6 +19,8 @@ type Run struct {
 	Progress func(text string)
 	// noStandingLinks is set once entry points are tried without those links.
 	noStandingLinks bool
+	// partner, if set, takes a share of each round of probes.
+	partner *partner
 	// lastSucceeded says how the latest Sequence ended.
 	lastSucceeded bool
 	// recent holds the last two controls, the latest first. Either may have changed a listing.

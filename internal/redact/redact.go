@@ -199,6 +199,10 @@ func (r *Redactor) step(step *record.Step) {
 	step.Request = r.JSON(step.Request, Sent)
 	step.Slot = r.secrets.removeFromName(step.Slot)
 	step.Marks = r.marks(step.Marks)
+	if len(r.secrets.values) == 0 && r.files.text == "" {
+		// There is nothing to take out, and decoding every Sequence is costly.
+		return
+	}
 	if played, ok := sequence.Recorded(step); ok {
 		played.Needs = r.secrets.removeFromName(played.Needs)
 		r.sparingPlan(played).sequence(played)

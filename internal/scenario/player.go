@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -60,12 +61,20 @@ func (p *Player) Play(ctx context.Context, protocols []string) (results []record
 			continue
 		}
 		played = append(played, asks)
+		var due []*playthrough
 		for _, scenario := range all[1:] {
 			next := p.newPlaythrough(scenario, asks.protocol, asks.requests.moments())
 			played = append(played, next)
 			if p.Chosen(next.Name) && next.applies(asks) {
-				running.Go(func() { next.perform(ctx) })
+				due = append(due, next)
 			}
+		}
+		// Those that wait go first, so that the others can work meanwhile.
+		slices.SortStableFunc(due, func(a, b *playthrough) int { return cmp.Compare(b.waits(), a.waits()) })
+		for _, next := range due {
+			running.Go(func() { next.perform(ctx) })
+			// Sessions get their turns in the order in which they ask.
+			time.Sleep(time.Millisecond)
 		}
 	}
 	running.Wait()
@@ -75,6 +84,14 @@ func (p *Player) Play(ctx context.Context, protocols []string) (results []record
 		}
 	}
 	return results
+}
+
+// waits returns roughly how long a scenario may spend in waiting.
+func (s Scenario) waits() (total time.Duration) {
+	for _, act := range s.Acts {
+		total += max(act.Delay, settleLimit/10)
+	}
+	return total
 }
 
 // NoteAsker corrects results by which the server never asks for roots, given an entry

@@ -145,13 +145,20 @@ func (e *Executor) Running() bool { return e.session != nil }
 // Settle waits until the running server is idle, for at most limit.
 func (e *Executor) Settle(limit time.Duration) { e.session.await(e.ctx, Settled, limit) }
 
-// AwaitRootsRequest waits until the running server has asked for roots, for at most limit.
+// AwaitRootsRequest waits until the running server has asked for roots or is certain
+// not to, for at most limit.
 func (e *Executor) AwaitRootsRequest(limit time.Duration) {
-	select {
-	case <-e.session.askedForRoots:
-	case <-e.ctx.Done():
-	case <-time.After(limit):
-	}
+	waiting, stop := context.WithCancel(e.ctx)
+	defer stop()
+	asked := e.session.askedForRoots
+	go func() {
+		select {
+		case <-asked:
+			stop()
+		case <-waiting.Done():
+		}
+	}()
+	e.session.await(waiting, limit, limit)
 }
 
 // ReleaseJob lets another session work while the running one only waits.

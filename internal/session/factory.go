@@ -42,6 +42,8 @@ type Setup struct {
 	// StandingLinks has links to decoys stand in the root from the start, for an
 	// indexer to follow.
 	StandingLinks bool
+	// Second is recorded as it is in record.Session.
+	Second bool
 	// Folders must exist when the server starts.
 	Folders []string
 	Sandbox sandbox.Config

@@ -61,16 +61,22 @@ type session struct {
 // build makes a session in which nothing runs yet. The probes are scoped to it
 // before the stage is laid out, so that they know the stage's links.
 func (f *Factory) build(ctx context.Context, setup *Setup) (*session, error) {
+	jobs := f.Jobs
+	if setup.Second {
+		// Its caller holds a token for it. The first process may be waiting for it, so it
+		// must never wait for one.
+		jobs = make(chan struct{}, 1)
+	}
 	select {
-	case f.Jobs <- struct{}{}:
+	case jobs <- struct{}{}:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 	s := &session{
-		Session:       &record.Session{Purpose: setup.Purpose, Scenario: setup.Scenario},
+		Session:       &record.Session{Purpose: setup.Purpose, Scenario: setup.Scenario, Second: setup.Second},
 		factory:       f,
 		life:          ctx,
-		releaseJob:    sync.OnceFunc(func() { <-f.Jobs }),
+		releaseJob:    sync.OnceFunc(func() { <-jobs }),
 		askedForRoots: make(chan struct{}),
 	}
 	if err := s.prepare(setup); err != nil {
