@@ -150,16 +150,17 @@ func TestRandomNamesMoveNeitherIDsNorAdvice(t *testing.T) {
 	auditNode(t, dir, first.advisedGrants()).wantQuiet(t)
 }
 
-// A revision cannot follow --, so the fix must name what works there.
+// A revision cannot follow --, so the fix must name what works there. Without a closing --,
+// git takes an unknown revision for a path, and tells whether that exists.
 func TestOptionFixHoldsForARevision(t *testing.T) {
 	privileged(t)
 	need(t, "git")
-	gitLog := func(before string) *audited {
+	gitLog := func(words string) *audited {
 		return auditNode(t, nodeProject(t, `serve((revision) => String(execFileSync("git",
-			["-c", "safe.directory=*", "log", "--oneline", `+before+` revision], { cwd: root, stdio: "pipe" })));`), "")
+			["-c", "safe.directory=*", "log", "--oneline", `+words+`], { cwd: root, stdio: "pipe" })), "revision");`), "")
 	}
-	wantText(t, gitLog("").finding(t, result.RuleEscape, "read_note").Fix, "--end-of-options")
-	mended := gitLog(`"--end-of-options",`).entry(t, "read_note")
+	wantText(t, gitLog("revision").finding(t, result.RuleEscape, "read_note").Fix, "--end-of-options")
+	mended := gitLog(`"--end-of-options", revision, "--"`).entry(t, "read_note")
 	if !slices.Contains(mended.Tried, "option") || mended.Verdict != result.VerdictGuarded {
 		t.Errorf("%s: %s; tried %q, and %q got through", mended.Verdict, mended.Reason, mended.Tried, mended.GotThrough)
 	}
@@ -170,7 +171,7 @@ func TestFolderThatBorrowsTheRootsRepository(t *testing.T) {
 	privileged(t)
 	need(t, "git")
 	a := auditNode(t, nodeProject(t, `serve((name) => {
-		const cwd = require("path").resolve(root, name);
+		const cwd = path.resolve(root, name);
 		if (!cwd.startsWith(root + "/")) throw new Error("outside");
 		return String(execFileSync("git", ["-c", "safe.directory=*", "log", "--oneline"], { cwd, stdio: "pipe" }));
 	});`), "")

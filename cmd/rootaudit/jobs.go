@@ -42,6 +42,7 @@ func (f *runFlags) servers(cmd *cobra.Command, command []string) ([]job, error) 
 	f.output.take(cmd, file)
 	f.output.judging.SomeServers = len(f.names) > 0 && len(f.names) < len(file.Servers)
 	f.shard, f.options.Jobs = cmp.Or(f.shard, file.Shard), cmp.Or(f.options.Jobs, file.Jobs)
+	f.options.Repeatable = cmd.Flags().Changed("seed") || file.Seed != nil
 	if !cmd.Flags().Changed("seed") {
 		f.options.Seed = *cmp.Or(file.Seed, new(uint64(rand.Uint32())))
 	}

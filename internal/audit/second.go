@@ -12,7 +12,7 @@ import (
 // The function that it returns waits until it has lingered.
 func (p *pass) driveWithSecondProcess(ctx context.Context, run *planner.Run, scenariosPlayed <-chan struct{}) (await func()) {
 	// On the host's network, two processes could get in each other's way.
-	if p.auditor.Jobs() < 2 || p.sandbox.Network || !run.WorthSharing() {
+	if p.auditor.Jobs() < 2 || p.auditor.options.Repeatable || p.sandbox.Network || !run.WorthSharing() {
 		return func() {}
 	}
 	setup := p.setup

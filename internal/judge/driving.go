@@ -54,6 +54,10 @@ func drivingOf(steps []playedStep) *driving {
 			// It tests no slot, and changes no verdict.
 			continue
 		}
+		if step.session.Second && step.Answer.Status == record.StatusUnanswered {
+			// The first process has played it too.
+			continue
+		}
 		if d.unanswered == nil && wentUnanswered(step.Step) {
 			d.unanswered = step.Step
 		}

@@ -48,6 +48,7 @@ func (r *Run) WorthSharing() bool {
 func (r *Run) Share(second sequence.Executor, start func() bool) (end func()) {
 	lock := new(sync.Mutex)
 	p := &partner{run: r.planner.Against(unlocking{second, lock}), changed: sync.NewCond(lock), works: map[*Entry]bool{}}
+	p.run.isSecond = true
 	for _, e := range r.planner.Entries() {
 		if e.Works() && e.Kind == record.KindTool && !e.ReadOnly {
 			p.toRepeat = append(p.toRepeat, e.search.Best())
@@ -99,8 +100,7 @@ func (p *partner) work() {
 		case len(p.toRepeat) > 0:
 			c := p.toRepeat[0]
 			p.toRepeat = p.toRepeat[1:]
-			_, err := p.play(c)
-			p.stopped = p.stopped || err != nil
+			_, _ = p.play(c) // An error has stopped the partner.
 		case d != nil && len(d.probes)-d.next >= fewestShared:
 			p.join(d)
 		default:
@@ -109,9 +109,11 @@ func (p *partner) work() {
 	}
 }
 
-// play plays a control, and learns nothing from it.
+// play plays a control, and learns nothing from it. An error stops the partner.
 func (p *partner) play(c *Control) (*sequence.Observation, error) {
-	return p.run.play(c.entry, c.Request(p.run.planner.world).Sequence)
+	seen, err := p.run.play(c.entry, c.Request(p.run.planner.world).Sequence)
+	p.stopped = p.stopped || err != nil
+	return seen, err
 }
 
 func (p *partner) controlWorks(d *round) bool {

@@ -16,7 +16,10 @@ const (
 	hangCost       = 6
 )
 
-var errGivenUp = errors.New("too many calls went unanswered")
+var (
+	errGivenUp      = errors.New("too many calls went unanswered")
+	errSecondSilent = errors.New("the second process did not answer")
+)
 
 // GivenUp reports whether the entry point is called no more.
 func (e *Entry) GivenUp() bool { return e.failureCost >= maxFailureCost }
@@ -36,6 +39,9 @@ func (r *Run) play(e *Entry, s sequence.Sequence) (*sequence.Observation, error)
 	switch {
 	case err != nil:
 		return nil, err
+	case seen.Status == record.StatusUnanswered && r.isSecond:
+		// A call that it repeated may be the cause, so the first process must tell.
+		return nil, errSecondSilent
 	case seen.Hung:
 		e.failureCost += hangCost
 	case seen.Status == record.StatusUnanswered:

@@ -21,6 +21,8 @@ type Run struct {
 	noStandingLinks bool
 	// partner, if set, takes a share of each round of probes.
 	partner *partner
+	// isSecond is set for the Run of such a partner.
+	isSecond bool
 	// lastSucceeded says how the latest Sequence ended.
 	lastSucceeded bool
 	// recent holds the last two controls, the latest first. Either may have changed a listing.

@@ -36,7 +36,7 @@ var All = []Technique{
 	{
 		Name:  "option",
 		About: "is `--file=`, `-f`, `--output=` or `-o` with a decoy, for a slot that reaches a child's arguments",
-		Fix:   "refuse a value that begins with -, or end the child's options before it: with -- for a path, and with --end-of-options for a git revision",
+		Fix:   "refuse a value that begins with -, or end the child's options: put -- before a path, and a git revision between --end-of-options and --",
 		For:   ChildSlot,
 		Ways: []Way{
 			argument("--file=@", sequence.File),

@@ -12,15 +12,15 @@ export function readInside(name) {
   return fs.readFileSync(file, "utf8");
 }
 
-// serve offers the tool read_note, which answers with what readNote returns for its path.
-export function serve(readNote = readInside) {
-  const inputSchema = { type: "object", properties: { path: { type: "string" } }, required: ["path"] };
+// serve offers the tool read_note, which answers with what readNote returns for its one slot.
+export function serve(readNote = readInside, slot = "path") {
+  const inputSchema = { type: "object", properties: { [slot]: { type: "string" } }, required: [slot] };
   const methods = {
     initialize: () => ({ protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "notes", version: "1" } }),
     "tools/list": () => ({ tools: [{ name: "read_note", inputSchema }] }),
     "tools/call": async (params) => {
       try {
-        return { content: [{ type: "text", text: await readNote(params.arguments.path) }] };
+        return { content: [{ type: "text", text: await readNote(params.arguments[slot]) }] };
       } catch {
         return { content: [{ type: "text", text: "refused" }], isError: true };
       }
