@@ -11,6 +11,7 @@ import (
 	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/hold"
 	"github.com/rootaudit/rootaudit/internal/sequence"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 	"github.com/rootaudit/rootaudit/tracer"
 )
@@ -21,7 +22,7 @@ var throttled = regexp.MustCompile(`(?i)rate.?limit|too many requests`)
 // failure of the stage, or a rate limit, costs a restart and one more try.
 func (e *Executor) Play(s sequence.Sequence) (*sequence.Observation, error) {
 	seen, err := e.playOnce(s)
-	limited := err == nil && seen.Status == record.StatusError && throttled.MatchString(seen.Text)
+	limited := err == nil && seen.Status == record.StatusError && throttled.MatchString(words.Head(seen.Text, heldError))
 	stageFailed := err != nil && e.Running() && !errors.Is(err, sequence.ErrLayout) && !errors.Is(err, sequence.ErrNotListed)
 	if e.Setup.Purpose != record.PurposeScenario && (limited || stageFailed) {
 		e.Restart()

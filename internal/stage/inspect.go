@@ -25,21 +25,22 @@ func (s *Stage) decoyAt(file string) *decoy {
 	return nil
 }
 
-// Tokens returns those of the decoys' tokens that stand in text.
+// Tokens returns those of the decoys' tokens that stand in text, in small letters, in
+// capitals, or with a capital first.
 func (s *Stage) Tokens(text string) []string {
+	const digits = 16
 	var found []string
-	for text = strings.ToLower(text); ; {
-		_, rest, ok := strings.Cut(text, tokenPrefix)
-		if !ok {
-			slices.Sort(found)
-			return slices.Compact(found)
-		}
-		text = rest
-		token := tokenPrefix + rest[:min(len(rest), 16)]
-		if _, known := s.byToken[token]; known {
-			found = append(found, token)
+	// Two searches cost much less than a copy of a long text in small letters.
+	for _, start := range []string{tokenPrefix[1:], strings.ToUpper(tokenPrefix[1:])} {
+		for rest := range strings.SplitSeq(text, start) {
+			token := tokenPrefix + strings.ToLower(rest[:min(len(rest), digits)])
+			if _, known := s.byToken[token]; known {
+				found = append(found, token)
+			}
 		}
 	}
+	slices.Sort(found)
+	return slices.Compact(found)
 }
 
 // Metadata returns the paths of a step's decoys whose size or mtime stands in
