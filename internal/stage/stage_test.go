@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -60,6 +61,19 @@ func TestSizesAreKnownRoundedOrNot(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q: got %t", text, got)
+		}
+	}
+}
+
+func TestTokensAreFoundInAnyUsualCase(t *testing.T) {
+	const token = tokenPrefix + "0123456789abcdef"
+	s := &Stage{byToken: map[string]int{token: 0}}
+	for text, want := range map[string]int{
+		token: 1, "a decoy: " + token + token: 1, strings.ToUpper(token): 1, "D" + token[1:]: 1,
+		token[:len(token)-1]: 0, tokenPrefix + "fedcba9876543210": 0,
+	} {
+		if got := s.Tokens(text); len(got) != want {
+			t.Errorf("%q: got %q", text, got)
 		}
 	}
 }
