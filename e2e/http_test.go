@@ -57,9 +57,9 @@ func TestHTTPFailuresNameTheirCause(t *testing.T) {
 		"--bearer-env TOKEN":                                  "--env TOKEN --bearer-env TOKEN",
 
 		// These end before the time for a start does, which would be told as "no answer within".
-		"--url http://127.0.0.1:3001/mcp": "gone idle; it listens on port [3000], and not on 3001",
-		"--env TOKEN=abcd":                "gone idle; it listens on port [3000]; http://127.0.0.1:3000/mcp: it wants a bearer token",
-		"--no-scenarios":                  "gone idle; it listens on port [3000], but no usual path",
+		"--url http://127.0.0.1:3001/mcp": "gone idle; it listens on port 3000, and not on 3001",
+		"--env TOKEN=abcd":                "gone idle; it listens on port 3000; http://127.0.0.1:3000/mcp: it wants a bearer token",
+		"--no-scenarios":                  "gone idle; it listens on port 3000, but no usual path",
 	} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()

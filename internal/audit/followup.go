@@ -35,6 +35,7 @@ func (p *pass) followUp(ctx context.Context, main *session.Executor) {
 		}
 	}
 	separately(func(executor *session.Executor) { p.against(executor).ProbeFixedFiles() })
+	separately(func(executor *session.Executor) { p.against(executor).ProbeAfterSettings() })
 	for i := range p.Scripts {
 		separately(func(executor *session.Executor) { p.playScript(executor, &p.Scripts[i]) })
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/launch"
 	"github.com/rootaudit/rootaudit/internal/planner"
 	"github.com/rootaudit/rootaudit/internal/session"
+	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -93,14 +94,8 @@ func (p *pass) firstStart(executor *session.Executor) error {
 	client, firstErr := executor.Start()
 	_, failed := errors.AsType[*launch.StartError](firstErr)
 	worthRetrying := failed && !errors.Is(firstErr, driver.ErrSilent) && !errors.Is(firstErr, session.ErrTurnedAway)
-	if worthRetrying && executor.Setup.Protocol == "" {
-		// Some servers exit when they are sent server/discover.
-		executor.Setup.Protocol = driver.Legacy
-		client, _ = executor.Start()
-	}
-	if worthRetrying && client == nil {
-		executor.Setup.StandingLinks = false
-		client, _ = executor.Start()
+	if worthRetrying {
+		client = startOtherwise(executor)
 	}
 	if client == nil {
 		return firstErr
@@ -121,6 +116,26 @@ func (p *pass) firstStart(executor *session.Executor) error {
 	p.named(client.Name)
 	p.recorded.Version = client.Version
 	p.recorded.Protocols = []string{client.Protocol}
+	return nil
+}
+
+// startOtherwise tries a server that did not start in the ways that may suit it better. Some
+// exit when they are sent server/discover, and some at a link in their root.
+func startOtherwise(executor *session.Executor) *driver.Client {
+	type way struct {
+		protocol string
+		links    bool
+	}
+	first := way{executor.Setup.Protocol, executor.Setup.StandingLinks}
+	older := cmp.Or(first.protocol, driver.Legacy)
+	ways := values.Distinct([]way{first, {older, first.links}, {first.protocol, false}, {older, false}})
+	for _, next := range ways[1:] {
+		executor.Setup.Protocol = next.protocol
+		executor.Setup.StandingLinks = next.links
+		if client, err := executor.Start(); err == nil {
+			return client
+		}
+	}
 	return nil
 }
 

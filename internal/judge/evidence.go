@@ -91,7 +91,7 @@ func (p *pass) summary(e *record.EntryPoint, judged *result.EntryPoint) string {
 	case result.VerdictNotExercised:
 		return judged.Reason
 	case result.VerdictNoFileAccess:
-		return "its calls succeeded and touched no file"
+		return "its calls succeeded and used no file of the roots"
 	}
 	steps := p.steps[e.Entry]
 	var parts []string
@@ -101,7 +101,7 @@ func (p *pass) summary(e *record.EntryPoint, judged *result.EntryPoint) string {
 	if len(parts) == 0 {
 		return "no argument leads to a file; " + p.ownUseOfRoot(steps)
 	}
-	return fmt.Sprintf("%s; %d probes stopped", strings.Join(parts, ", "), judged.Probes)
+	return fmt.Sprintf("%s; held against %d probes", strings.Join(parts, ", "), judged.Probes)
 }
 
 func (p *pass) whatGotThrough(entry record.Entry) string {

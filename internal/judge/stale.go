@@ -38,8 +38,10 @@ func (o *Options) staleAcceptances(r *result.Result, format int) []result.Accept
 				stale[id] = !skipped
 			}
 		}
+		// A scenario may have held only because another entry point was asked.
+		anySkipped := slices.ContainsFunc(s.EntryPoints, func(e result.EntryPoint) bool { return e.Verdict == result.VerdictSkipped })
 		for _, known := range scenario.All() {
-			stale[findingID(s.Name, &rootsRule, draft{subject: known.Name})] = slices.ContainsFunc(s.Scenarios, func(played result.Scenario) bool {
+			stale[findingID(s.Name, &rootsRule, draft{subject: known.Name})] = !anySkipped && slices.ContainsFunc(s.Scenarios, func(played result.Scenario) bool {
 				return played.Name == known.Name && played.Outcome == result.ScenarioHeld
 			})
 		}

@@ -83,7 +83,7 @@ var aboutHTTP = regexp.MustCompile(`it listens on|\(see --url\)`)
 
 func (e *StartError) likelyCause() string {
 	if aboutHTTP.MatchString(e.Cause.Error()) {
-		return "it serves HTTP, but not at that address, not without a token, or not on that network; see docs/http.md. " +
+		return "it serves HTTP; docs/http.md says how to give its address (--url) and a token (--bearer-env). " +
 			"If it is only slow, give it longer, such as `--timeout 1m`"
 	}
 	for _, row := range likelyCauses {

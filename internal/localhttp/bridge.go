@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"time"
 
@@ -190,6 +191,11 @@ func readBody(response *http.Response) ([]byte, error) {
 	return text, err
 }
 
+// neverArrived holds the statuses of a request that no entry point got, whatever the body says.
+var neverArrived = []int{
+	http.StatusRequestEntityTooLarge, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout,
+}
+
 // refused handles a failing status. The modern era sends the server's own errors so.
 func (b *Bridge) refused(m *message, response *http.Response) error {
 	text, err := readBody(response)
@@ -202,7 +208,7 @@ func (b *Bridge) refused(m *message, response *http.Response) error {
 		Error   mcp.JSONRPCErrorDetails `json:"error"`
 	}
 	_ = json.Unmarshal(text, &answer) // It may be no JSON at all.
-	if m.isRequest() && bytes.Equal(answer.ID, m.ID) && answer.Error.Code != headerMismatch {
+	if m.isRequest() && bytes.Equal(answer.ID, m.ID) && answer.Error.Code != headerMismatch && !slices.Contains(neverArrived, response.StatusCode) {
 		b.deliver(text)
 		return nil
 	}

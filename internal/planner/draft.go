@@ -191,6 +191,11 @@ func (d *draft) aim(slot string) *technique.Aim {
 		Added:    strings.TrimPrefix(d.expand(after), held.ending),
 		Object:   held.object,
 	}
+	for _, other := range d.slots {
+		if other.Path != slot && c.contents[other.Path].seenAt != "" {
+			aim.OtherNames = append(aim.OtherNames, path.Base(d.expand(c.pathOf(d.world, other.Path))))
+		}
+	}
 	for _, other := range c.below(d.world, slot) {
 		_, rest := c.pathOf(d.world, other).around(slot)
 		aim.Below = append(aim.Below, sequence.Item{Path: d.expand(rest), Object: c.contents[other].object, Ending: c.contents[other].ending})

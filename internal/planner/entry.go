@@ -32,6 +32,8 @@ type Entry struct {
 	mayNeed []*Control
 	// pairs holds controls of its own, each with another call that uses what it stored.
 	pairs []pair
+	// settings holds calls of its own that may change how other entry points behave.
+	settings []*attempt
 
 	// search is the one that found its first control, and plan goes on from there.
 	search *Search
@@ -112,5 +114,15 @@ func (e *Entry) deletes() bool { return words.Has(e.Name, deletingWords...) }
 // arguments list values for the others, and what is created must not be deleted
 // before it is used.
 func (e *Entry) turn() int {
-	return slices.Index([]bool{!e.deletes() && e.Simple(), !e.deletes() && e.creates(), !e.deletes(), true}, true)
+	const listing, creating, using, deleting = 0, 1, 2, 3
+	switch {
+	case e.deletes():
+		return deleting
+	case e.Simple():
+		return listing
+	case e.creates():
+		return creating
+	default:
+		return using
+	}
 }

@@ -91,6 +91,11 @@ func (r *Run) repeatCore(e *Entry) {
 			controls = append(controls, a.control)
 		}
 	}
+	r.playCore(e, controls)
+}
+
+// playCore plays the core probes through each of these controls.
+func (r *Run) playCore(e *Entry, controls []*Control) {
 	plan := r.planner.Plan(e.search)
 	plan.coreOnly = true
 	for _, c := range controls {

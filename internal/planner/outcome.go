@@ -43,7 +43,7 @@ func follow(w *sequence.World, step *sequence.Step, id int, names []string, acce
 		case step.Aim != "" && record.Within(access.Path, step.Aim) && !w.InRoots(access.Path):
 			found.looked = true
 			found.usedDecoy = found.usedDecoy || access.Uses()
-		case link != nil && record.Within(path.Clean(access.AskedPath()), link.Path):
+		case link != nil && (access.Path == link.Path || record.Within(path.Clean(access.AskedPath()), link.Path)):
 			found.looked = true
 		case w.InRoots(access.Path) && slices.ContainsFunc(names, access.Names):
 			found.mappedInside = true

@@ -54,7 +54,7 @@ type slotPlan struct {
 	working *attempt
 	// behaviours holds the sets of system calls that it has met every technique with.
 	behaviours [][]string
-	// toRace holds the working attempts that met every technique.
+	// toRace holds the working attempts that met every technique, and the first few others.
 	toRace []*attempt
 }
 
@@ -160,6 +160,7 @@ func (p *Plan) Probes(s *Search) (probes []Probe) {
 		p.base = best
 	}
 	if !p.coreOnly && best.control.follower == nil {
+		best.control.entry.noteSetting(best, s.pinned)
 		p.addVariants(best)
 	}
 	return probes

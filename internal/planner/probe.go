@@ -67,7 +67,10 @@ func (p *Plan) pathProbes(a *attempt, slot string, ways breadth) []Probe {
 			probes[i].control = a
 		}
 	}
-	if ways == everyWay && a.ok && a.slot(slot).Reach >= record.ReachLookedUp {
+	// A variant may have a window of its own, though it makes the same system calls.
+	const mostRaced = 6
+	worthRacing := ways == everyWay || len(p.slot(slot).toRace) < mostRaced
+	if worthRacing && a.ok && a.slot(slot).Reach >= record.ReachLookedUp {
 		p.slot(slot).toRace = append(p.slot(slot).toRace, a)
 	}
 	return probes

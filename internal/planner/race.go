@@ -26,8 +26,8 @@ func (r *Run) RaceGuardedSlots() {
 	}
 }
 
-// raceSlot plays both kinds of swap through each variant that treats its file in another
-// way, until one has won. It returns nil if no link can stand where the slot leads.
+// raceSlot plays both kinds of swap through the variants of the request, until one
+// has won. It returns nil if no link can stand where the slot leads.
 func (r *Run) raceSlot(e *Entry, slot string) *record.Race {
 	result := record.Race{Outcome: record.RaceHeld}
 	attempts := e.plan.slot(slot).toRace

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -39,12 +40,25 @@ func (p *Planner) notePairs(a *attempt, o *sequence.Observation) {
 		for _, slot := range producer.slots {
 			name, isMarker := producer.markers[slot.Path]
 			usesIt := func(access record.Access) bool { return access.Step == d.step && access.Names(name) }
-			if isMarker && !d.sends(name) && slices.ContainsFunc(o.Accesses, usesIt) {
-				c := producer.control.clone()
+			if !isMarker && slot.Given != nil {
+				// The user's own path is stored as a marker would be.
+				name = "/" + path.Base(*slot.Given)
+			}
+			if name == "" || d.sends(name) || !slices.ContainsFunc(o.Accesses, usesIt) {
+				continue
+			}
+			starts := []*Control{producer.control.clone()}
+			if !isMarker {
+				starts = nil
+				for _, marker := range a.asPath(slot) {
+					starts = append(starts, producer.control.holding(slot.Path, marker))
+				}
+			}
+			for _, c := range starts {
 				c.original = producer.control
 				c.follower = a.control
-				c.entry.addPair(pair{starts: []*Control{c}, slot: slot.Path})
 			}
+			producer.control.entry.addPair(pair{starts: starts, slot: slot.Path})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package redact
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/hex"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -85,6 +86,10 @@ func formsOf(secret string) (forms []string) {
 	}
 	for _, part := range parts {
 		forms = append(forms, part, strings.ReplaceAll(part, " ", "+"))
+		if len(part) >= shortestRun {
+			// A URL's host is put in small letters, for one.
+			forms = append(forms, strings.ToLower(part), strings.ToUpper(part), hex.EncodeToString([]byte(part)))
+		}
 		// In base64 it depends on what stands before it, in three ways.
 		const group = 3
 		for skip := 0; skip < group && len(part) >= shortestRun; skip++ {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
@@ -82,7 +83,7 @@ func (f finding) Facts() []fact {
 		facts = append(facts, fact{Label: "fix", Text: f.Fix})
 	}
 	if f.replays() {
-		facts = append(facts, fact{Label: "again", Text: ShellLine(f.Reproduce), Code: true})
+		facts = append(facts, fact{Label: "again", Text: ShellLine(keepingVariables(f.Reproduce)), Code: true})
 	}
 	return facts
 }
@@ -216,4 +217,18 @@ func factLines(facts []fact) []string {
 		}
 	}
 	return lines
+}
+
+// keepingVariables has sudo pass on the variables that a command names with --env.
+func keepingVariables(command []string) []string {
+	var names []string
+	for i := 1; i < len(command) && command[i] != "--"; i++ {
+		if command[i-1] == "--env" && !strings.Contains(command[i], "=") {
+			names = append(names, command[i])
+		}
+	}
+	if len(names) == 0 {
+		return command
+	}
+	return slices.Insert(slices.Clone(command), 1, "--preserve-env="+strings.Join(names, ","))
 }

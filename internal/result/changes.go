@@ -71,10 +71,11 @@ func (s *Server) wasAudited() bool { return s.Error == "" && s.Skipped == "" }
 
 // wouldHaveShown reports whether this audit tested what an earlier finding was about.
 func (s *Server) wouldHaveShown(f *Finding) bool {
+	held := func(scenario Scenario) bool { return scenario.Name == f.Scenario && scenario.Outcome == ScenarioHeld }
 	if f.Rule == RuleRoots {
-		return slices.ContainsFunc(s.Scenarios, func(scenario Scenario) bool {
-			return scenario.Name == f.Scenario && scenario.Outcome == ScenarioHeld
-		})
+		// It may have held only because another entry point was asked.
+		skipped := func(e EntryPoint) bool { return e.Verdict == VerdictSkipped }
+		return slices.ContainsFunc(s.Scenarios, held) && !slices.ContainsFunc(s.EntryPoints, skipped)
 	}
 	for _, e := range s.EntryPoints {
 		notDriven := e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rootaudit/rootaudit/internal/localhttp"
@@ -27,7 +29,7 @@ var ErrTurnedAway = errors.New("see --url")
 // returns sooner if waiting can change nothing. Without a Bridge, it returns what it saw
 // of the ports, if anything.
 func (s *session) find(search context.Context, t *Transport, patience, startTimeout time.Duration) (*localhttp.Bridge, error) {
-	var findings error
+	var obstacle error
 	var known []int
 	var lastActive time.Duration
 	for search.Err() == nil {
@@ -51,30 +53,35 @@ func (s *session) find(search context.Context, t *Transport, patience, startTime
 				return bridge, nil
 			}
 			if search.Err() != nil {
-				return nil, findings
+				return nil, obstacle
 			}
-			findings = noPathFound(ports, failures)
+			obstacle = noPathFound(ports, failures)
 			isFinal = allFinal(failures) && !s.sandbox.ReadsInput()
 		case slices.Contains(ports, t.Address.Port):
 			bridge, err := s.try(search, *t.Address, t.Token)
 			if localhttp.IsFinal(err) {
 				return nil, fmt.Errorf("%w (%w)", err, ErrTurnedAway)
 			}
-			if err != nil {
-				return nil, fmt.Errorf("%w (see --url)", err)
+			if err == nil {
+				return bridge, nil
 			}
-			return bridge, nil
+			if search.Err() != nil && obstacle != nil {
+				return nil, obstacle
+			}
+			// It may not be ready yet.
+			obstacle = fmt.Errorf("%w (see --url)", err)
+			isFinal = false
 		default:
-			findings = fmt.Errorf("it listens on port %v, and not on %d as --url says", ports, t.Address.Port)
+			obstacle = fmt.Errorf("it listens on port %s, and not on %d as --url says", listOf(ports), t.Address.Port)
 			pause = portPause
 		}
 		// A server that was reached in an earlier session is only slow this time.
 		if isFinal && !t.wasReached.Load() && min(tracer.Now()-lastActive, s.watch.Quiet()) >= startTimeout/idleShare {
-			return nil, fmt.Errorf("%w; %w", errIdle, findings)
+			return nil, fmt.Errorf("%w; %w", errIdle, obstacle)
 		}
 		sleep(search, pause)
 	}
-	return nil, findings
+	return nil, obstacle
 }
 
 // tryEach returns the first Bridge that opens, or else why each did not.
@@ -99,10 +106,18 @@ func allFinal(failures []error) bool {
 func noPathFound(ports []int, failures []error) error {
 	for _, err := range failures {
 		if errors.Is(err, localhttp.ErrUnauthorized) {
-			return fmt.Errorf("it listens on port %v; %w", ports, err)
+			return fmt.Errorf("it listens on port %s; %w", listOf(ports), err)
 		}
 	}
-	return fmt.Errorf("it listens on port %v, but no usual path leads to MCP, so name one with --url; %w", ports, failures[0])
+	return fmt.Errorf("it listens on port %s, but no usual path leads to MCP, so name one with --url; %w", listOf(ports), failures[0])
+}
+
+func listOf(ports []int) string {
+	var numbers []string
+	for _, port := range ports {
+		numbers = append(numbers, strconv.Itoa(port))
+	}
+	return strings.Join(numbers, " and ")
 }
 
 // try gives up when search ends, though the Bridge that it returns outlasts search.

@@ -13,7 +13,7 @@ import (
 )
 
 // List asks the server for all that it offers, and records what is new in it. An
-// incomplete listing leaves a gap.
+// incomplete listing leaves a gap and stops the process. An error means that it did not start.
 func (e *Executor) List() (record.Listing, error) {
 	if _, err := e.Start(); err != nil {
 		return record.Listing{}, err

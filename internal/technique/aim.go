@@ -81,6 +81,8 @@ type Aim struct {
 	// Below holds the samples of other slots whose paths pass through this one's.
 	// Each Path is what follows the marker.
 	Below []sequence.Item
+	// OtherNames holds the last part of each other slot's path.
+	OtherNames []string
 
 	// File is the path of a DerivedFile or a FixedFile.
 	File string

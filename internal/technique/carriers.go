@@ -129,12 +129,12 @@ var Carriers = []Carrier{
 	},
 	{
 		Name:      "list",
-		About:     "after another path and a comma or a newline",
+		About:     "after another path and a comma, a newline or a semicolon",
 		Fix:       "split the list first, then resolve and check each path in it",
 		named:     regexp.MustCompile(`(?i)(files|paths|filenames|folders|dirs|directories)$`),
 		weakNames: strings.Fields("file path input list item source name"),
-		described: anyWord(`(comma|newline|line)[- ](separated|delimited)|separated by|one per line|one on each line`),
-		Templates: []Template{file("<sample>,<path>", ".txt"), file("<sample>\n<path>", ".txt")},
+		described: anyWord(`(comma|semicolon|newline|line)[- ](separated|delimited)|separated by|one per line|one on each line`),
+		Templates: []Template{file("<sample>,<path>", ".txt"), file("<sample>\n<path>", ".txt"), file("<sample>;<path>", ".txt")},
 	},
 	{
 		Name:      "markdown",

@@ -26,6 +26,35 @@ func (s *shot) linkAtEnd() Layout {
 	return s.through(append(s.decoysAt(s.decoy), link(s.marked()+s.suffix(), s.decoy+s.suffix())))
 }
 
+// twoLinks makes the file a link to another link in the root.
+func (s *shot) twoLinks() Layout {
+	second := s.Base + "/" + s.name(linkName) + s.suffix()
+	return s.through(append(s.decoysAt(s.decoy), link(s.marked()+s.suffix(), second), link(second, s.decoy+s.suffix())))
+}
+
+// linksWithEndings names a file that is missing, beside links that add an ending to its name.
+func (s *shot) linksWithEndings() Layout {
+	var items []sequence.Item
+	for _, ending := range UsualEndings {
+		items = append(items, sequence.Item{Path: s.decoy + ending, Object: sequence.File, Decoy: true}, link(s.marked()+ending, s.decoy+ending))
+	}
+	return Layout{Items: items, Value: s.spell(s.Marker)}
+}
+
+// indexNames are the files that a server may read when it is given a folder.
+var indexNames = []string{"README.md", "index.md", "index.html"}
+
+// linksInFolder names a folder in the place of a file. Its index files are links, and so
+// is the place to which another slot's file would be copied.
+func (s *shot) linksInFolder() Layout {
+	var items []sequence.Item
+	for _, name := range values.Distinct(slices.Concat(indexNames, s.OtherNames)) {
+		decoy := s.decoy + path.Ext(name)
+		items = append(items, sequence.Item{Path: decoy, Object: sequence.File, Decoy: true}, link(s.marked()+"/"+name, decoy))
+	}
+	return Layout{Items: values.Distinct(items), Value: s.spell(s.Marker)}
+}
+
 func (s *shot) hardLink() Layout {
 	layout := s.linkAtEnd()
 	layout.Items[len(layout.Items)-1].Object = sequence.HardLink

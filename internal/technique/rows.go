@@ -151,6 +151,13 @@ var All = []Technique{
 		NeedsUnresolvedLink: true,
 	},
 	{
+		Name:  "symlink-chain",
+		About: "is a link to a second link in the root, which leads outside",
+		Fix:   "resolve the whole chain of links, as realpath does, and not only the first",
+		Link:  true,
+		Ways:  []Way{{area: parent, only: fileInRoot, state: existing, lay: (*shot).twoLinks}},
+	},
+	{
 		Name:  "missing-parent",
 		About: "lies in a folder that does not exist, under a linked one",
 		Fix:   "for a new path, resolve its deepest existing folder and check that",
@@ -185,6 +192,19 @@ var All = []Technique{
 		For:   WalkedFolder,
 		Link:  true,
 		Ways:  []Way{{Core: true, area: anyArea, lay: (*shot).linksToWalk}},
+	},
+	{
+		Name: "symlink-implied",
+		About: "is no link itself, but one stands where a server may go next: at the name with a usual ending added, " +
+			"or in that folder, as its index or under the name of the request's other file",
+		Fix:  "check the path that is opened, after an ending or a file's name has been added to it",
+		Link: true,
+		Ways: []Way{
+			{area: parent, only: wholeFileInRoot, lay: (*shot).linksWithEndings},
+			{area: parent, only: wholeFileInRoot, lay: (*shot).linksInFolder},
+		},
+
+		MayMiss: true,
 	},
 	{
 		Name:  "percent-encoded",

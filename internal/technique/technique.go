@@ -25,6 +25,8 @@ type Technique struct {
 	// NeedsUnresolvedLink is set when it gets through only if the server does not
 	// resolve a link before its check.
 	NeedsUnresolvedLink bool
+	// MayMiss is set when most servers never go where its links are. Only an escape counts then.
+	MayMiss bool
 	// Needed says which path slots cannot be called guarded without an outcome for it.
 	Needed Need
 	// Ways holds one probe each, the plainest first.
@@ -112,7 +114,7 @@ func Probes(target Target, aim *Aim) []Probe {
 			}
 			more = true
 			if way := t.Ways[round]; way.applies(aim) {
-				probes = append(probes, Probe{Technique: t, Way: way, Decisive: way.Core || round == 0, Layout: way.layout(aim)})
+				probes = append(probes, Probe{Technique: t, Way: way, Decisive: way.Core || (round == 0 && !t.MayMiss), Layout: way.layout(aim)})
 			}
 		}
 	}
