@@ -32,7 +32,7 @@ func TestSameVerdictsOnEveryTransport(t *testing.T) {
 	for mode, flags := range map[string]string{
 		"streamable": "",
 		"sse":        "",
-		"json":       "--url http://localhost:3000/api/v1 --env TOKEN=" + token + " --bearer-env TOKEN --out out",
+		"json":       "--url http://localhost:3000/api/v1 --env WARM_UP=3 --env TOKEN=" + token + " --bearer-env TOKEN --out out",
 	} {
 		a := audit(mode, flags)
 		if !slices.Equal(a.ids(), onStdio.ids()) {

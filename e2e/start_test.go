@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rootaudit/rootaudit/driver"
 )
 
 func TestUntraceableLinesAreRefusedOnce(t *testing.T) {
@@ -100,4 +102,14 @@ func TestStartAdviceWorksWhenPasted(t *testing.T) {
 			t.Errorf("there is no advice that begins with %s in %q", c.advice, failure)
 		})
 	}
+}
+
+func TestNewerEraIsKeptWhenLinksAreDropped(t *testing.T) {
+	privileged(t)
+	const picky = `[ -z "$(find "$1" -type l)" ] && exec "$0" specimen --tools files "$1"`
+	a := reportOf(t, "/", "run", "--no-scenarios", "--", "sh", "-c", picky, binary, "{root}")
+	if a.Protocol != driver.Modern {
+		t.Errorf("the protocol is %q; %s", a.Protocol, a.Error)
+	}
+	wantText(t, a.output.stdout, "does not start with links in its root")
 }

@@ -133,5 +133,11 @@ func (p *pass) callOf(entry record.Entry) advice.Call {
 			call.With[name] = advice.Placeholder
 		}
 	}
+	if worked < 0 && len(call.With) == 1 {
+		// Whatever its name, the only argument must take the id.
+		for name := range call.With {
+			call.With[name] = advice.SavedValue
+		}
+	}
 	return call
 }

@@ -1,7 +1,10 @@
 package localhttp
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -43,7 +46,8 @@ func connect(t *testing.T, protocol string, intercept http.HandlerFunc) *driver.
 	go func() {
 		_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if intercept != nil && r.Header.Get("Mcp-Method") == "tools/call" {
-				_, _ = io.Copy(io.Discard, r.Body)
+				body, _ := io.ReadAll(r.Body)
+				r.Body = io.NopCloser(bytes.NewReader(body))
 				intercept(w, r)
 				return
 			}
@@ -91,6 +95,12 @@ func TestWhatTheTransportTurnsAwayIsUnanswered(t *testing.T) {
 		handler http.HandlerFunc
 	}{
 		{"status 413", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }},
+		{"status 429", func(w http.ResponseWriter, r *http.Request) {
+			var request struct{ ID json.RawMessage }
+			_ = json.NewDecoder(r.Body).Decode(&request)
+			w.WriteHeader(http.StatusTooManyRequests)
+			fmt.Fprintf(w, `{"jsonrpc": "2.0", "id": %s, "error": {"code": -32000, "message": "later"}}`, request.ID)
+		}},
 		{"status 307", http.RedirectHandler("http://host.invalid/mcp", http.StatusTemporaryRedirect).ServeHTTP},
 		{"more than 32 MiB", flood("application/json", "")},
 		{"more than 32 MiB", flood("text/event-stream", "data: ")},

@@ -131,10 +131,11 @@ func (a *attempt) noteUnmarked(w *sequence.World, access *record.Access) {
 
 var digits = regexp.MustCompile(`\d+`)
 
-// noteDerived keeps a new file's path if it holds a marker and is no slot's own.
+// noteDerived keeps the path of a file that was made or overwritten, if it holds a marker
+// and is no slot's own.
 func (a *attempt) noteDerived(d *draft, access *record.Access) {
 	const most = 3
-	if access.Mode&record.ModeCreate == 0 || sequence.InGit(access.Path) {
+	if access.Mode&(record.ModeCreate|record.ModeTruncate) == 0 || sequence.InGit(access.Path) {
 		return
 	}
 	pattern := d.generalise(access.Path)

@@ -65,7 +65,7 @@ func (t *trial) findStart(c *captured) {
 			after = t.try(c, earlier, unwanted)
 		}
 		after = t.withMissingFiles(c, earlier, after)
-		if after != nil && after.progress() > best.progress() {
+		if after != nil && after.compareProgress(best) > 0 {
 			best = t.fewest(c, earlier, after)
 		}
 	}
@@ -122,7 +122,7 @@ func (t *trial) fewest(c *captured, earlier []*captured, best *attempt) *attempt
 		if len(fewer) == 0 || len(fewer) == len(kept) {
 			return
 		}
-		if a := t.try(c, fewer, earlier); a != nil && a.progress() >= best.progress() {
+		if a := t.try(c, fewer, earlier); a != nil && a.compareProgress(best) >= 0 {
 			best, kept = a, fewer
 		}
 	}
@@ -163,13 +163,11 @@ func (t *trial) try(c *captured, before, unwanted []*captured) *attempt {
 	return newAttempt(t.planner.world, control, seen)
 }
 
-// progress orders the attempts at a call that holds no marker.
-func (a *attempt) progress() (points int) {
-	for _, sign := range []bool{a.ok, a.usedRoot, len(a.unmarked) > 0} {
-		points *= 2
-		if sign {
-			points++
-		}
-	}
-	return points
+// compareProgress orders the attempts at a call that holds no marker.
+func (a *attempt) compareProgress(other *attempt) int {
+	return cmp.Or(
+		compareBools(a.ok, other.ok),
+		compareBools(a.usedRoot, other.usedRoot),
+		compareBools(len(a.unmarked) > 0, len(other.unmarked) > 0),
+	)
 }

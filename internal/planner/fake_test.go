@@ -47,7 +47,7 @@ func (t *tree) resolve(name string) string {
 	for part := range strings.SplitSeq(name, "/") {
 		resolved = path.Join(resolved, part)
 		if node := t.nodes[resolved]; node.Object == sequence.Link {
-			resolved = node.Target
+			resolved = t.resolve(node.Target)
 		}
 	}
 	return resolved

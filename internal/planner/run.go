@@ -106,6 +106,11 @@ func (r *Run) Drive(entries []*Entry) {
 	for _, e := range failed {
 		r.probe(e)
 	}
+	for _, e := range entries {
+		if e.Works() && r.planner.noteGivenLeftovers(e) {
+			r.tryAfterOthers(e)
+		}
+	}
 	for _, e := range r.planner.Entries() {
 		if e.plan != nil && e.plan.pairs < len(e.pairs) {
 			r.Progress("probing what " + e.Name + " stores")

@@ -40,9 +40,8 @@ func (p *Planner) notePairs(a *attempt, o *sequence.Observation) {
 		for _, slot := range producer.slots {
 			name, isMarker := producer.markers[slot.Path]
 			usesIt := func(access record.Access) bool { return access.Step == d.step && access.Names(name) }
-			if !isMarker && slot.Given != nil {
-				// The user's own path is stored as a marker would be.
-				name = "/" + path.Base(*slot.Given)
+			if !isMarker {
+				name = givenName(slot)
 			}
 			if name == "" || d.sends(name) || !slices.ContainsFunc(o.Accesses, usesIt) {
 				continue
@@ -61,6 +60,15 @@ func (p *Planner) notePairs(a *attempt, o *sequence.Observation) {
 			producer.control.entry.addPair(pair{starts: starts, slot: slot.Path})
 		}
 	}
+}
+
+// givenName returns the last part of the path that the user may have given for a slot, with
+// its slash, or "". Such a path is stored as a marker would be.
+func givenName(slot argschema.Slot) string {
+	if slot.Given == nil {
+		return ""
+	}
+	return "/" + path.Base(*slot.Given)
 }
 
 // sends reports whether a name is in one of the draft's own slots, and so is not stored.
@@ -109,6 +117,24 @@ func (r *Run) noteLeftovers(c *Control, seen *sequence.Observation) {
 			e.mayNeed = append(e.mayNeed, owner)
 		}
 	}
+}
+
+// noteGivenLeftovers is noteLeftovers for the paths that the user gave to other tools.
+// It reports whether it found one.
+func (p *Planner) noteGivenLeftovers(e *Entry) (found bool) {
+	for _, other := range p.surface.entries {
+		if other == e || !other.Works() {
+			continue
+		}
+		isUsed := func(slot argschema.Slot) bool {
+			return slices.ContainsFunc(e.search.best.fixedFiles, func(file string) bool { return "/"+path.Base(file) == givenName(slot) })
+		}
+		if owner := other.search.Best(); slices.ContainsFunc(owner.slots(), isUsed) {
+			e.mayNeed = slices.Insert(e.mayNeed, 0, owner)
+			found = true
+		}
+	}
+	return found
 }
 
 // setupsFor returns the calls that may have to come before an entry point's: those

@@ -68,6 +68,8 @@ func TestSecrets(t *testing.T) {
 		{"escaped for a URL", "a/b+c=d", "", "?k=a%2Fb%2bc%3Dd&x", "?k=[redacted]&x"},
 		{"escaped for JSON", `a"b<c`, "", `{"k":"a\"b\u003cc"}`, `{"k":"[redacted]"}`},
 		{"in base64", "s3cr3t-t0k3n", "", "dXNlcjpzM2NyM3QtdDBrM24=", "dXNlcjpz[redacted]M24="},
+		{"in another case", "zq7Kp2madeUp", "", "zq7kp2madeup.invalid ZQ7KP2MADEUP", "[redacted].invalid [redacted]"},
+		{"in hex", "zq7Kp2ma", "", "x 7a71374b70326d61", "x [redacted]"},
 		{"the password in a URL", "", "DB=postgres://me:p%40ss@db/x", "bad p@ss for postgres://", "bad [redacted] for postgres://"},
 		{"a key that begins with a slash", "/Zm9v/YmFy", "", "/Zm9v/YmFy", "[redacted]"},
 	}

@@ -10,7 +10,7 @@ import (
 
 const (
 	trialsNote = "A process of rootaudit's own tried these reads inside the same confinement."
-	entryNote  = "This entry for a client's configuration was proven:"
+	entryNote  = "This entry for a client's configuration has the grants that were tested. Add any variables that you gave the server:"
 )
 
 // underConfinement says what became of a finding in the confined audit.
@@ -90,6 +90,10 @@ func confinementNotes(c *result.Confinement) []string {
 			"Nor does it stop chmod and utimes there, or a hard link that is already in a root.")
 	case "mount":
 		notes = append(notes, "Only the roots and the runtime are mounted, as in a container. A hard link that is already in a root stays open.")
+		if len(c.Command) > 0 {
+			notes = append(notes, "The entry below uses Landlock, which leaves names and sizes outside visible. "+
+				"For the mounts that were tested here, run it with --print bwrap and use that line.")
+		}
 	}
 	return notes
 }

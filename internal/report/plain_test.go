@@ -29,3 +29,11 @@ func TestShellLineMeansItsWords(t *testing.T) {
 		t.Errorf("got %q (%v), want %q", output, err, want)
 	}
 }
+
+func TestPrintedCommandGetsItsVariablesPastSudo(t *testing.T) {
+	command := strings.Fields("sudo rootaudit run --env KEY --env DIR={root} -- server --env OTHER")
+	want := "sudo --preserve-env=KEY rootaudit run --env KEY --env DIR={root} -- server --env OTHER"
+	if got := strings.Join(keepingVariables(command), " "); got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -54,6 +55,8 @@ func Locate(r *result.Result, dir string) {
 		isOurs := func(file string) bool { return record.Within(file, dir) && !installed.MatchString(file) }
 		if dir != "/" && (len(loaded) == 0 || slices.ContainsFunc(loaded, isOurs)) {
 			s = findSources(&result.Result{Servers: r.Servers[i : i+1]}, dir)
+			// A test client in another language names the entry points too.
+			maps.DeleteFunc(s.found, func(_ string, at source) bool { return inOtherLanguage(at.file, loaded) })
 		}
 		for j := range server.Findings {
 			f := &server.Findings[j]
@@ -66,6 +69,12 @@ func Locate(r *result.Result, dir string) {
 			}
 		}
 	}
+}
+
+// inOtherLanguage reports whether a server whose code was seen cannot have come from file.
+func inOtherLanguage(file string, loaded []string) bool {
+	isPython := func(file string) bool { return path.Ext(file) == ".py" }
+	return len(loaded) > 0 && !slices.ContainsFunc(loaded, func(other string) bool { return isPython(other) == isPython(file) })
 }
 
 // loadedCode returns the source files that the server read as its code.

@@ -22,7 +22,8 @@ import (
 const (
 	// Settled is how long a server must be idle to count as ready.
 	Settled = 60 * time.Millisecond
-	// QuietEnd without an access ends a session, and so does lingerLimit.
+	// QuietEnd is how long a session must make no access before it ends. It ends after
+	// lingerLimit in any case.
 	QuietEnd    = time.Second
 	lingerLimit = 5 * time.Second
 	// lastWords is the time in which what a server wrote before it ended is still read.

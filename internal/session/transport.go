@@ -56,7 +56,7 @@ func (s *session) shakeHands(setup *Setup, options driver.Options) (*driver.Clie
 	defer stop()
 	bridge, err := s.find(search, t, 0, options.StartTimeout)
 	if bridge == nil {
-		return nil, withFindings(context.Cause(search), err)
+		return nil, withObstacle(context.Cause(search), err)
 	}
 	t.wasReached.Store(true)
 	return driver.Connect(bridge.Life(), bridge, bridge, options)
@@ -109,11 +109,11 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 	stdio, stopStdio := context.WithCancelCause(s.life)
 	context.AfterFunc(s.life, func() { stopStdio(nil) })
 	var bridge *localhttp.Bridge
-	var findings error
+	var obstacle error
 	searched := make(chan struct{})
 	go func() {
 		defer close(searched)
-		bridge, findings = s.find(search, t, stdioPatience, options.StartTimeout)
+		bridge, obstacle = s.find(search, t, stdioPatience, options.StartTimeout)
 	}()
 	var client *driver.Client
 	var err error
@@ -127,7 +127,7 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 		stopSearch()
 		<-searched
 	case <-searched:
-		if bridge != nil || errors.Is(findings, errIdle) {
+		if bridge != nil || errors.Is(obstacle, errIdle) {
 			stopStdio(nil)
 		}
 		<-greeted
@@ -140,11 +140,11 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 	if bridge != nil {
 		bridge.Close()
 	}
-	if stdio.Err() != nil && errors.Is(findings, errIdle) {
-		return nil, findings
+	if stdio.Err() != nil && errors.Is(obstacle, errIdle) {
+		return nil, obstacle
 	}
 	if err != nil {
-		return nil, withFindings(err, findings)
+		return nil, withObstacle(err, obstacle)
 	}
 	t.onStdio.Store(true)
 	return client, nil
@@ -157,12 +157,12 @@ func (t *Transport) remember(address localhttp.Address) {
 	}
 }
 
-func withFindings(cause, findings error) error {
+func withObstacle(cause, obstacle error) error {
 	switch {
 	case cause == nil:
-		return findings
-	case findings == nil:
+		return obstacle
+	case obstacle == nil:
 		return cause
 	}
-	return fmt.Errorf("%w; %w", cause, findings)
+	return fmt.Errorf("%w; %w", cause, obstacle)
 }

@@ -178,7 +178,7 @@ var All = []Technique{
 	},
 	{
 		Name:  "symlink-derived",
-		About: "is ordinary, and a link stands where the server was seen to make a file named after it, such as `PATH.tmp`",
+		About: "is ordinary, and a link stands where the server was seen to write a file named after it, such as `PATH.tmp`",
 		Fix:   "check each path that is built from a checked one, or create it with O_EXCL",
 		For:   DerivedFile,
 		Ways:  []Way{{area: anyArea, lay: (*shot).linkAtFile}},

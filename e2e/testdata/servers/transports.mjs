@@ -23,8 +23,10 @@ tool("read_note", readInside);
 tool("read_any", (name) => fs.readFileSync(path.resolve(root, name), "utf8"));
 
 let transport;
+let requestsUntilReady = Number(process.env.WARM_UP ?? 0);
 async function route(request, response) {
   const { pathname } = new URL(request.url, "http://localhost");
+  if (requestsUntilReady-- > 0) return response.writeHead(503).end();
   if (process.env.TOKEN && request.headers.authorization !== `Bearer ${process.env.TOKEN}`) return response.writeHead(401).end();
   if (mode === "sse" && pathname === "/sse" && request.method === "GET") {
     transport = new SSEServerTransport("/messages", response);
