@@ -98,7 +98,10 @@ func Open(ctx context.Context, dial Dial, address Address, token string) (*Bridg
 	defer timer.Stop()
 	err := b.tryStreamable()
 	if err != nil && !errors.Is(err, ErrUnauthorized) {
-		err = b.trySSE()
+		// A server may have become ready in between, so a first answer that is not final stands.
+		if older := b.trySSE(); older == nil || IsFinal(err) {
+			err = older
+		}
 	}
 	if err != nil {
 		b.end(err)
