@@ -43,7 +43,7 @@ func TestSameVerdictsOnEveryTransport(t *testing.T) {
 		t.Error("the recording holds the token")
 	}
 	id := onStdio.finding(t, result.RuleEscape, "read_any").ID
-	wantStatus(t, rootaudit(t, dir, "replay", "out/recording.jsonl", id, "--env", "TOKEN="+token), 1)
+	wantStatus(t, rootaudit(t, dir, "replay", "out/recording.jsonl", id, "--env", "TOKEN="+token, "--env", "WARM_UP=3"), 1)
 }
 
 func TestHTTPFailuresNameTheirCause(t *testing.T) {
