@@ -1,8 +1,6 @@
 package judge
 
 import (
-	"slices"
-
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/internal/technique"
 )
@@ -27,7 +25,7 @@ func noteCauses(findings []result.Finding) {
 			continue
 		}
 		key := cause{rule: f.Rule, fix: f.Fix}
-		if slices.Equal(f.Techniques, []string{technique.Walk}) && len(f.Process) > 1 {
+		if technique.FixFor(f.Techniques).Name == technique.Walk && len(f.Process) > 1 {
 			key.walker = f.Process[len(f.Process)-1]
 		}
 		if first[key] == "" {
