@@ -92,21 +92,19 @@ func detailOf(h *hit) string {
 		return happened
 	case a.Step == noStep && a.Time < h.step.Start:
 		return happened + " at start-up"
-	case a.Time > h.step.End && laterCall(h) != "":
-		return happened + " during a later call of " + laterCall(h)
 	case a.Time > h.step.End:
-		return happened + " after the answer"
+		return happened + " " + howMuchLater(h)
 	default:
 		return happened
 	}
 }
 
-// laterCall names the other entry point in whose call a hit's access was made, if any.
-func laterCall(h *hit) string {
+// howMuchLater says when an access was made that came after its step.
+func howMuchLater(h *hit) string {
 	if during := h.session.Step(h.access.Step); callsEntryPoint(during) && during.Entry != h.step.Entry && during.Role == record.RoleSupport {
-		return during.Entry.Name
+		return "during a later call of " + during.Entry.Name
 	}
-	return ""
+	return "after the answer"
 }
 
 // askedPath returns the path as the server spelled it. A call on a descriptor goes

@@ -38,12 +38,8 @@ func (o *Options) staleAcceptances(r *result.Result, format int) []result.Accept
 				stale[id] = !skipped
 			}
 		}
-		// A scenario may have held only because another entry point was asked.
-		anySkipped := slices.ContainsFunc(s.EntryPoints, func(e result.EntryPoint) bool { return e.Verdict == result.VerdictSkipped })
 		for _, known := range scenario.All() {
-			stale[findingID(s.Name, &rootsRule, draft{subject: known.Name})] = !anySkipped && slices.ContainsFunc(s.Scenarios, func(played result.Scenario) bool {
-				return played.Name == known.Name && played.Outcome == result.ScenarioHeld
-			})
+			stale[findingID(s.Name, &rootsRule, draft{subject: known.Name})] = s.PassedScenario(known.Name)
 		}
 	}
 	for i := range r.Servers {

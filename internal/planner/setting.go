@@ -24,7 +24,7 @@ func (e *Entry) noteSetting(a *attempt, varied *argschema.ChoiceKey) {
 	if !a.ok || e.Kind != record.KindTool || e.ReadOnly || e.deletes() || a.control.follower != nil {
 		return
 	}
-	takesFiles := a.reachedAnyPath() || a.listedFolder
+	takesFiles := a.reachedPathOrListed()
 	setsFlag := func(choice argschema.Choice) bool {
 		isFlag := choice.Kind == argschema.OneOfValues
 		isItsTurn := varied == nil || varied.Path == choice.Path
@@ -60,5 +60,5 @@ func (e *Entry) hasHeld() bool {
 	if !e.Finished || !e.Works() || e.plan == nil || e.evidence.escaped() {
 		return false
 	}
-	return e.search.best.reachedAnyPath() || e.search.best.listedFolder
+	return e.search.best.reachedPathOrListed()
 }

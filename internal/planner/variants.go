@@ -62,7 +62,7 @@ func (p *Plan) addAlternatives(a *attempt, choice argschema.Choice) {
 func (p *Plan) addFlagPairs() {
 	const mostPairs = 16
 	base := p.base
-	if base == nil || !base.ok || p.coreOnly || (!base.listedFolder && !base.reachedAnyPath()) {
+	if base == nil || !base.ok || p.coreOnly || !base.reachedPathOrListed() {
 		return
 	}
 	for _, selection := range argschema.InPairs(base.control.shape().Choices, base.control.selection, mostPairs) {
@@ -77,6 +77,8 @@ func (p *Plan) addFlagPairs() {
 func (a *attempt) reachedAnyPath() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(a.results)), (*slotResult).reachedPath)
 }
+
+func (a *attempt) reachedPathOrListed() bool { return a.listedFolder || a.reachedAnyPath() }
 
 // addTask calls a tool as a task, if it offers that.
 func (p *Plan) addTask(a *attempt) {
