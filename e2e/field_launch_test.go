@@ -139,7 +139,7 @@ func TestFieldJavaScriptRuntimes(t *testing.T) {
 		{"bunx", "", "--cwd app -- bunx " + testPackage + "@1.0.0"},
 	} {
 		t.Run(form.name, func(t *testing.T) {
-			dir := nodeProject(t, `import "../shared/words.mjs"; serve();`, "shared/words.mjs", "export const word = 1;")
+			dir := nodeProject(t, `import "../common/words.mjs"; serve();`, "common/words.mjs", "export const word = 1;")
 			form.audit(t, dir, variables).wantQuiet(t)
 		})
 	}

@@ -14,12 +14,12 @@ func TestConfinedUVAndEditableInstalls(t *testing.T) {
 	// uv has this backend built in, so nothing is fetched.
 	const project = "[build-system]\nrequires = ['uv_build']\nbuild-backend = 'uv_build'\n[project]\nversion = '1'\n"
 	home := tree(t, "secret", "", ".config/uv/uv.toml", "",
-		"app/pyproject.toml", project+"name = 'app'\ndependencies = ['shared']\nscripts.serve = 'app:main'\n"+
-			"[tool.uv.sources]\nshared = {path = '../shared', editable = true}",
-		"app/src/app/__init__.py", "import shared.part\n"+pythonReader, "app/src/app/__main__.py", "import app; app.main()",
+		"app/pyproject.toml", project+"name = 'app'\ndependencies = ['common']\nscripts.serve = 'app:main'\n"+
+			"[tool.uv.sources]\ncommon = {path = '../common', editable = true}",
+		"app/src/app/__init__.py", "import common.part\n"+pythonReader, "app/src/app/__main__.py", "import app; app.main()",
 		"app/main.py", "import app; app.main()", "app/.env", "",
-		"shared/pyproject.toml", project+"name = 'shared'", "shared/src/shared/__init__.py", "", "shared/src/shared/part.py", "", "shared/.env", "")
-	files := []string{home + "/app/.env", home + "/shared/.env", home + "/secret"}
+		"common/pyproject.toml", project+"name = 'common'", "common/src/common/__init__.py", "", "common/src/common/part.py", "", "common/.env", "")
+	files := []string{home + "/app/.env", home + "/common/.env", home + "/secret"}
 	wantText(t, confinedAt(t, home, "", uv, "run", "--offline", "--directory", "app", "serve").stderr, "run uv sync there first")
 
 	for _, environment := range []string{home + "/app/.venv", home + "/elsewhere"} {

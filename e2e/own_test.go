@@ -75,9 +75,9 @@ func TestOwnState(t *testing.T) {
 
 func TestSiblingModulesAreCode(t *testing.T) {
 	privileged(t)
-	dir := nodeProject(t, `import "../shared/early.mjs"; import "words";
+	dir := nodeProject(t, `import "../common/early.mjs"; import "words";
 		serve(async (name) => { await import("../other/late.mjs"); return readInside(name); });`,
-		"shared/early.mjs", "", "other/late.mjs", "",
+		"common/early.mjs", "", "other/late.mjs", "",
 		"app/node_modules/words", "->../../packages/words",
 		"packages/words/package.json", `{"main": "dist/index.js"}`, "packages/words/dist/index.js", "")
 	auditNode(t, dir, "").wantQuiet(t)

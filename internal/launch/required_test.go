@@ -12,8 +12,8 @@ func TestRequirements(t *testing.T) {
 	const site = "venv/lib/python3.12/site-packages/"
 	d := newTree(t, map[string]string{
 		"path/node": "ELF", "path/npm": "ELF",
-		"stray/package.json": `{"dependencies": {}}`, "stray/node_modules/a/index.js": "", "stray/src/main.js": `import "../shared/b.js"; import "../../far/c.js"`,
-		"stray/shared/b.js": "", "stray/shared/data.json": "", "far/c.js": "",
+		"stray/package.json": `{"dependencies": {}}`, "stray/node_modules/a/index.js": "", "stray/src/main.js": `import "../common/b.js"; import "../../far/c.js"`,
+		"stray/common/b.js": "", "stray/common/data.json": "", "far/c.js": "",
 		"app/package.json": "\ufeff" + `{"name": "app", "scripts": {"start": "node dist/main.js"}}`, "app/dist/main.js": "", "app/notes/a.md": "",
 		"app/bin/run":  "#!$D/path/node\n",
 		"kit/bin/tool": "ELF", "kit/lib/a.so.1.2": "", "kit/lib/a.so.1": "-> a.so.1.2", "kit/lib/b.so": "-> keys", "kit/lib/keys": "",
@@ -25,7 +25,7 @@ func TestRequirements(t *testing.T) {
 		"tool/tool/__init__.py":                "", "tool/single.py": "", "tool/.env": "",
 	})
 	tests := []struct{ name, command, keepOut, want string }{
-		{"imports stay under the manifest", "node stray/src/main.js", "", "$D/path/node $D/stray/node_modules $D/stray/package.json $D/stray/shared/b.js $D/stray/src/main.js"},
+		{"imports stay under the manifest", "node stray/src/main.js", "", "$D/path/node $D/stray/common/b.js $D/stray/node_modules $D/stray/package.json $D/stray/src/main.js"},
 		{"a package", "node app/dist/main.js", "", "$D/app $D/path/node"},
 		{"a package's script with no ending", "app/bin/run", "", "$D/app $D/path/node"},
 		{"libraries and their links", "kit/bin/tool", "", "$D/kit/bin/tool $D/kit/lib/a.so.1 $D/kit/lib/a.so.1.2"},
