@@ -107,7 +107,7 @@ func (s *session) connectEitherWay(t *Transport, options driver.Options) (*drive
 	search, stopSearch := context.WithCancel(s.life)
 	defer stopSearch()
 	stdio, stopStdio := context.WithCancelCause(s.life)
-	context.AfterFunc(s.life, func() { stopStdio(nil) })
+	context.AfterFunc(s.life, func() { stopStdio(context.Cause(s.life)) })
 	var bridge *localhttp.Bridge
 	var obstacle error
 	searched := make(chan struct{})
