@@ -32,16 +32,17 @@ var (
 // line is one line of a recording. Exactly one field is set, and it belongs to
 // the latest server, pass and session above it.
 type line struct {
-	Header   *Header   `json:"recording,omitempty"`
-	Server   *Server   `json:"server,omitempty"`
-	Pass     *Pass     `json:"pass,omitempty"`
-	Session  *Session  `json:"session,omitempty"`
-	Decoy    *Decoy    `json:"decoy,omitempty"`
-	Step     *Step     `json:"step,omitempty"`
-	Process  *Process  `json:"process,omitempty"`
-	Access   *Access   `json:"access,omitempty"`
-	Sighting *Sighting `json:"sighting,omitempty"`
-	Contact  *Contact  `json:"contact,omitempty"`
+	Header   *Header      `json:"recording,omitempty"`
+	Server   *Server      `json:"server,omitempty"`
+	Pass     *Pass        `json:"pass,omitempty"`
+	Session  *Session     `json:"session,omitempty"`
+	Decoy    *Decoy       `json:"decoy,omitempty"`
+	Step     *Step        `json:"step,omitempty"`
+	Process  *Process     `json:"process,omitempty"`
+	Access   *Access      `json:"access,omitempty"`
+	Lookups  *lookupTable `json:"lookups,omitempty"`
+	Sighting *Sighting    `json:"sighting,omitempty"`
+	Contact  *Contact     `json:"contact,omitempty"`
 	// End counts the lines above it, so that a missing one is noticed.
 	End int `json:"end,omitempty"`
 }
@@ -67,7 +68,7 @@ func Write(w io.Writer, r *Recording) error {
 		for _, pass := range server.Passes {
 			put(line{Pass: pass})
 			for _, session := range pass.Sessions {
-				session.lines(put)
+				session.lines(put, header.Format)
 			}
 		}
 	}
@@ -83,7 +84,7 @@ func Write(w io.Writer, r *Recording) error {
 	return nil
 }
 
-func (s *Session) lines(put func(line)) {
+func (s *Session) lines(put func(line), format int) {
 	put(line{Session: s})
 	for i := range s.Decoys {
 		put(line{Decoy: &s.Decoys[i]})
@@ -94,8 +95,14 @@ func (s *Session) lines(put func(line)) {
 	for i := range s.Processes {
 		put(line{Process: &s.Processes[i]})
 	}
-	for i := range s.Accesses {
-		put(line{Access: &s.Accesses[i]})
+	for rest := s.Accesses; len(rest) > 0; {
+		if n := leadingLookups(rest); n >= fewestInTable && format >= firstWithTables {
+			put(line{Lookups: tableOf(rest[:n])})
+			rest = rest[n:]
+		} else {
+			put(line{Access: &rest[0]})
+			rest = rest[1:]
+		}
 	}
 	for i := range s.Sightings {
 		put(line{Sighting: &s.Sightings[i]})
@@ -216,7 +223,7 @@ func (b *builder) add(text []byte, last bool) error {
 	return nil
 }
 
-func (s *Session) add(l *line) error {
+func (s *Session) add(l *line) (err error) {
 	switch {
 	case l.Decoy != nil:
 		s.Decoys = append(s.Decoys, *l.Decoy)
@@ -232,6 +239,8 @@ func (s *Session) add(l *line) error {
 		s.Processes = append(s.Processes, *l.Process)
 	case l.Access != nil:
 		s.Accesses = append(s.Accesses, *l.Access)
+	case l.Lookups != nil:
+		s.Accesses, err = l.Lookups.appendTo(s.Accesses)
 	case l.Sighting != nil:
 		s.Sightings = append(s.Sightings, *l.Sighting)
 	case l.Contact != nil:
@@ -239,7 +248,7 @@ func (s *Session) add(l *line) error {
 	default:
 		return errors.New("the line is of no known kind")
 	}
-	return nil
+	return err
 }
 
 // Step returns the step with this ID, or nil.
