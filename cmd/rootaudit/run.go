@@ -23,9 +23,9 @@ type runFlags struct {
 	server serverFlags
 	output outputFlags
 
-	config, client, shard string
-	names                 []string
-	options               audit.Options
+	config, client, shard, since string
+	names                        []string
+	options                      audit.Options
 }
 
 // add is for a command that runs something.
@@ -44,7 +44,7 @@ func (f *runFlags) prepareToRun(cmd *cobra.Command) {
 func (f *runFlags) addForRun(cmd *cobra.Command) {
 	f.output.add(cmd)
 	cmd.Flags().Uint64Var(&f.options.Seed, "seed", 0, "makes an audit repeatable (default: a random one)")
-	cmd.Flags().IntVar(&f.options.Jobs, "jobs", 0, "sessions to run side by side (default: one for each processor, up to 8)")
+	cmd.Flags().IntVar(&f.options.Jobs, "jobs", 0, "server processes to run side by side (default: one for each processor, up to 8)")
 }
 
 func newRunCommand() *cobra.Command { return new(runFlags).runCommand() }
@@ -71,6 +71,7 @@ ones reach files outside the roots. With no command, audit the servers of
 	}
 	f.addSettings(cmd)
 	f.prepareToRun(cmd)
+	f.addSince(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "audit the servers in this `file`")
 	flags.StringVar(&f.client, "mcp-config", "", "audit the servers in an MCP client's configuration `file`")
@@ -116,6 +117,7 @@ func (f *runFlags) execute(cmd *cobra.Command, jobs []job, do func(*audit.Audito
 	f.options.Needs = judge.Needs
 	f.options.Findings = func(s *record.Server) []result.Finding { return judgeAlone(recording.Header, s).AllFindings() }
 	f.options.Survey = reach.Overview
+	f.options.Servers = len(jobs)
 	auditor, err := audit.Open(f.options)
 	if err != nil {
 		progress.stop()

@@ -109,7 +109,7 @@ func mapObject(object map[string]any, changeKey func(string) string, changeValue
 // made-up names that they repeat from their requests.
 func Alike(tag, a, b string) bool {
 	const compared = 4000
-	return withoutNames(tag, words.Head(a, compared)) == withoutNames(tag, words.Head(b, compared))
+	return WithoutNames(tag, words.Head(a, compared)) == WithoutNames(tag, words.Head(b, compared))
 }
 
 var (
@@ -117,7 +117,8 @@ var (
 	numbers  = regexp.MustCompile(`\d+`)
 )
 
-func withoutNames(tag, answer string) string {
+// WithoutNames returns an answer without its numbers and made-up names.
+func WithoutNames(tag, answer string) string {
 	answer = pathLike.ReplaceAllStringFunc(answer, func(word string) string {
 		if strings.Contains(word, tag) {
 			return ""

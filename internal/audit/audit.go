@@ -28,8 +28,12 @@ type Options struct {
 	// Repeatable keeps the time that answers take from changing the order of work.
 	Repeatable bool
 	// Jobs is how many sessions may work at once, or 0 for one for each processor.
-	Jobs     int
+	Jobs int
+	// Servers is how many are audited, which share the jobs.
+	Servers  int
 	RingSize uint32
+	// Earlier, if set, saves the guesses that have failed before.
+	Earlier Earlier
 	// Progress is told what is going on, a line at a time, and whether that is of
 	// passing interest. The text may come from the server.
 	Progress func(text string, passing bool)
@@ -72,6 +76,9 @@ func Open(options Options) (*Auditor, error) {
 
 // Jobs returns how many sessions work at once.
 func (a *Auditor) Jobs() int { return cap(a.jobs) }
+
+// helpers returns how many further processes of one server may take probes.
+func (a *Auditor) helpers() int { return max(0, a.Jobs()/max(1, a.options.Servers)-1) }
 
 // SelfCheck returns why the tracer cannot be trusted, if it cannot.
 func (a *Auditor) SelfCheck() error { return a.checked() }

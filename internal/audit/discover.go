@@ -29,10 +29,15 @@ func (p *pass) discover(listing record.Listing, server search.Server) {
 	options := search.Options{
 		Admit:      p.admit,
 		Calls:      p.placedCalls(),
+		Earlier:    p.earlier(),
 		Races:      p.Races,
 		Repeatable: p.auditor.options.Repeatable,
 		Progress:   p.showProgress,
 		Escaped:    p.showEscape,
+	}
+	// On the host's network, two processes could get in each other's way.
+	if !p.sandbox.Network {
+		options.Helpers = p.auditor.helpers()
 	}
 	if p.mayAlsoSpeakLegacy() {
 		options.OtherProtocol = driver.Legacy

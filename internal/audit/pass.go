@@ -12,6 +12,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/host/inside"
 	"github.com/rootaudit/rootaudit/internal/host/session"
 	"github.com/rootaudit/rootaudit/internal/host/stage"
+	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -172,9 +173,10 @@ func (p *pass) mayAlsoSpeakLegacy() bool {
 
 // finish completes the recording, once every session has ended.
 func (p *pass) finish(ctx context.Context) {
-	// Sessions end in any order, and the first proof found is the one shown.
+	// Sessions end in any order, and the first proof found is the one shown. The first play of a
+	// control is the one that the others must match, and that was never a helper's.
 	slices.SortStableFunc(p.recorded.Sessions, func(a, b *record.Session) int {
-		return cmp.Or(cmp.Compare(a.Purpose, b.Purpose), cmp.Compare(a.Scenario, b.Scenario), cmp.Compare(began(a), began(b)))
+		return cmp.Or(cmp.Compare(a.Purpose, b.Purpose), cmp.Compare(a.Scenario, b.Scenario), order.Bools(a.Second, b.Second), cmp.Compare(began(a), began(b)))
 	})
 	if p.search == nil {
 		return

@@ -64,6 +64,7 @@ var exceptions = map[reflect.Type]map[kind][]string{
 	reflect.TypeFor[record.Scenario]():     {kindName: {"Name", "Protocol", "NotApplicable", "Asked"}, kindMessage: {"Obstacle"}},
 	reflect.TypeFor[record.Entry]():        {kindName: {"Name"}},
 	reflect.TypeFor[record.EntryPoint]():   {kindName: {"Wanted"}, kindMessage: {"Obstacle"}},
+	reflect.TypeFor[record.FailedGuess]():  {kindName: {"Call", "Error"}},
 	reflect.TypeFor[record.Evidence]():     {kindSent: {"Control"}},
 	reflect.TypeFor[record.SlotEvidence](): {kindName: {"Name", "Carrier"}},
 	reflect.TypeFor[record.Race]():         {kindMessage: {"Reason"}},

@@ -11,6 +11,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // history is what the board holds about one entry point.
@@ -36,6 +37,8 @@ type history struct {
 	// version grows with each change.
 	version int
 
+	// passedOver holds the guesses that an earlier audit has made needless.
+	passedOver []record.FailedGuess
 	// leftovers holds the calls of others whose values turned up in its own.
 	leftovers []*request.Call
 	// pairs holds calls of its own, each with another that uses what it stored.
@@ -50,6 +53,8 @@ type history struct {
 	// usedStandingLink says of each control that succeeded whether it followed one.
 	usedStandingLink         []bool
 	askedForRoots, worksOnce bool
+	// needsMainProcess is set once a control of its own has failed in a helper's.
+	needsMainProcess bool
 
 	calls   int
 	callsIn [noTier]int

@@ -8,6 +8,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/control"
 	"github.com/rootaudit/rootaudit/internal/search/request"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // find plays a slice of a search for a control.
@@ -18,6 +19,8 @@ type find struct {
 	// paused, if set, is the search to go on with, which has played so many controls.
 	paused *control.Search
 	played int
+	// errorsDrawn holds those of the search so far.
+	errorsDrawn map[record.Digest]bool
 	// parent, if set, is the attempt that the starts are variants of.
 	parent *attempt.Attempt
 	// choices, if set, stands for one start: the parent's call with these choices.
@@ -64,10 +67,13 @@ func (j *find) run(p *player, r *result) error {
 		return err
 	}
 	search := j.paused
-	if search == nil && j.choices != nil {
-		search = control.New(j.goal, j.parent.Call.Choosing(*j.choices))
-	} else if search == nil {
-		search = control.New(j.goal, j.starts...)
+	if search == nil {
+		starts := j.starts
+		if j.choices != nil {
+			starts = []*request.Call{j.parent.Call.Choosing(*j.choices)}
+		}
+		search = control.New(j.goal, starts...)
+		j.errorsDrawn = map[record.Digest]bool{}
 	}
 	hasEnded, err := j.playSlice(p, search, r)
 	r.found = search.Found()
@@ -104,6 +110,10 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 		if c == nil || j.of.isAbsent {
 			return true, nil
 		}
+		if p.passOver(j, c) {
+			search.PassOver(p.options.Earlier.worked[j.of.Entry.Entry])
+			continue
+		}
 		if r.controls >= controlsInJob || (isHurried && r.controls > 0 && j.of.took >= slowCall) {
 			search.PutBack()
 			return false, nil
@@ -119,6 +129,7 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 		default:
 			search.Observe(p.hints, a, seen.Text)
 			p.addPairs(a.Pairs)
+			j.errorsDrawn[errorDigest(a.Step, p.world.Tag)] = true
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (s *Scheduler) bidOf(h *history) (best bid) {
 		}
 		for _, j := range s.wanted(h, i) {
 			switch {
-			case h.boundOn(j) != nil:
+			case h.boundOn(j) != nil || s.isRunning(j):
 			case best.job == nil || j.head().tier < best.head().tier:
 				best.job, best.rivals = j, 1
 			case j.head().tier == best.head().tier:

@@ -22,11 +22,17 @@ type player struct {
 	world  *sequence.World
 	server Server
 	conditions
-	tier Tier
+	tier     Tier
+	isHelper bool
 }
 
-func (s *Scheduler) playerFor(head *jobHead) *player {
-	p := &player{board: s.board, world: s.board.world, server: s.server, Player: s.server.Player(head.line.Needs), conditions: head.line.conditions, tier: head.tier}
+func (s *Scheduler) playerFor(w *worker, head *jobHead) *player {
+	p := &player{board: s.board, world: s.board.world, server: s.server, conditions: head.line.conditions, tier: head.tier, isHelper: w.number > 0}
+	if p.isHelper {
+		p.Player = s.server.Helper(w.number)
+	} else {
+		p.Player = s.server.Player(head.line.Needs)
+	}
 	p.eachAlone = p.eachAlone || head.care == isolated || (head.of != nil && head.of.worksOnce)
 	return p
 }
@@ -103,7 +109,8 @@ func (p *player) playControl(c *request.Call, how manner) (*sequence.Observation
 		}
 	}
 	seen, _, err := p.play(c.Entry, s)
-	if err == nil {
+	// A helper's process has another past, and plays only controls that the main one has played.
+	if err == nil && !p.isHelper {
 		p.addControl(c, seen)
 	}
 	return seen, err

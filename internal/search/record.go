@@ -100,6 +100,7 @@ func (s *Scheduler) recorded(h *history) record.EntryPoint {
 	wanted := s.stillWanted(h)
 	e.Evidence = s.evidenceOf(h, wanted)
 	e.Doubt = s.board.doubtOf(h)
+	e.PassedOver = h.passedOver
 	e.StandIn = h.standIn()
 	e.UnusedName = h.hasUnusedName()
 	e.OnlyReads = !h.works() && h.onlyReads()

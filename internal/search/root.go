@@ -62,7 +62,7 @@ func (s *Scheduler) Serves(dir string, entries []*request.Entry) bool {
 	elsewhere.Roots = []string{dir}
 	for _, e := range entries[:min(len(entries), mostEntries)] {
 		h := s.board.historyOf[e]
-		p := s.playerFor(&jobHead{key: key{of: h, line: h.homeLine()}, tier: Search})
+		p := s.playerFor(s.workers[0], &jobHead{key: key{of: h, line: h.homeLine()}, tier: Search})
 		p.world = &elsewhere
 		hints := hint.New(&elsewhere)
 		search := control.New(control.Goal{Moves: control.AnyChange, MaxMisses: mostControls}, request.NewCall(e))

@@ -22,6 +22,8 @@ import (
 type Server interface {
 	// Player returns that of the processes which meet these needs. It is good until the next call.
 	Player(sequence.Needs) sequence.Player
+	// Helper returns that of the nth further process of the usual kind, which plays beside the others.
+	Helper(n int) sequence.Player
 	// List asks what the server offers in another protocol era. It returns nil if it does not speak that.
 	List(protocol string) *record.Listing
 	// Settle ends every process once it has done its work. It returns their sessions, and
@@ -39,6 +41,10 @@ type Options struct {
 	OtherProtocol string
 	// Races has every slot raced, and not only one that reads and one that writes.
 	Races bool
+	// Earlier saves the guesses that have failed before.
+	Earlier Earlier
+	// Helpers is how many further processes may play probes beside the main one.
+	Helpers int
 	// Repeatable keeps the time that answers take from changing the order of work.
 	Repeatable bool
 	// Progress is told of each job before it runs.
@@ -65,11 +71,18 @@ type Scheduler struct {
 	// unsettled is the earliest tier that has run since the server last settled, or noTier.
 	unsettled Tier
 	answers   map[*history][]answer
+
+	// workers holds the main one and then its helpers. waiting holds those whose Sequences are
+	// being played, the earliest first, and each is sent on answered when that is done.
+	workers, waiting []*worker
+	answered         chan *worker
 }
 
 // New returns a Scheduler that has played nothing yet. listing is the server's first.
 func New(w *sequence.World, server Server, listing record.Listing, o Options) *Scheduler {
 	s := &Scheduler{board: newBoard(w, o), server: server, unsettled: First, answers: map[*history][]answer{}}
+	s.workers = []*worker{{}}
+	s.answered = make(chan *worker)
 	s.board.addListing(listing, nil)
 	s.board.addInstructions(listing.Instructions)
 	s.board.addCapturedResources()
@@ -78,7 +91,21 @@ func New(w *sequence.World, server Server, listing record.Listing, o Options) *S
 
 // Run runs jobs until none is left, the next is of a later tier than through, or ctx ends.
 func (s *Scheduler) Run(ctx context.Context, through Tier) {
-	for ctx.Err() == nil {
+	for {
+		if ctx.Err() == nil {
+			s.employMain(ctx, through)
+			s.employHelpers(ctx, through)
+		}
+		if len(s.waiting) == 0 {
+			return
+		}
+		s.finishOne()
+	}
+}
+
+// employMain gives the main worker the most urgent job, if it has none.
+func (s *Scheduler) employMain(ctx context.Context, through Tier) {
+	for main := s.workers[0]; main.job == nil && ctx.Err() == nil; {
 		next, progress := s.next()
 		tier := noTier
 		if next != nil {
@@ -87,13 +114,14 @@ func (s *Scheduler) Run(ctx context.Context, through Tier) {
 		switch {
 		case min(tier, Last) > through:
 			return
-		case s.mustSettleBefore(tier):
+		case s.mustSettleBefore(tier) && len(s.waiting) == 0:
 			s.Settle()
-		case next == nil:
+		case s.mustSettleBefore(tier) || next == nil:
 			return
 		default:
 			s.board.options.Progress(progress)
-			s.run(ctx, next)
+			s.needs = next.head().line.Needs
+			s.start(ctx, main, next)
 		}
 	}
 }
@@ -109,18 +137,6 @@ func (s *Scheduler) Settle() {
 	s.unsettled = noTier
 	s.needs = sequence.Needs{}
 	s.board.addEnded(s.server.Settle())
-}
-
-func (s *Scheduler) run(ctx context.Context, j job) {
-	head := j.head()
-	s.needs = head.line.Needs
-	s.unsettled = min(s.unsettled, head.tier)
-	r := &result{job: j, knew: s.board.knowledge}
-	r.err = j.run(s.playerFor(head), r)
-	if ctx.Err() != nil {
-		r.err = sequence.ErrInterrupted
-	}
-	s.board.add(r)
 }
 
 // ScriptResult says how far the probes of a script got.

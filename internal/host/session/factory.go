@@ -50,6 +50,9 @@ type Setup struct {
 	driver.Options
 	Purpose  record.Purpose
 	Scenario string
+	// IsHelper is set for a process that shares the probes of another. It takes no token of Jobs:
+	// the two wait for each other, so they could hold all the tokens and never go on.
+	IsHelper bool
 	// StandingLinks has links to decoys stand in the root from the start, for an
 	// indexer to follow.
 	StandingLinks bool

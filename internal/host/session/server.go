@@ -9,25 +9,41 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// Server gives the search the kinds of process that its jobs need. Only one of them works at a
-// time, while those that it replaced linger.
+// Server gives the search the kinds of process that its jobs need. Only one kind works at a
+// time, beside the helpers, while those that it replaced linger.
 type Server struct {
 	usual *Executor
 	// executors is in the order of their first use.
 	executors []*Executor
 	byNeeds   map[sequence.Needs]*Executor
 	needs     sequence.Needs
+	helpers   map[int]*Executor
+	// helperSetup is a copy, since the usual Executor changes its own while it plays.
+	helperSetup Setup
 	// listings holds those that processes gave when their turn ended.
 	listings []record.Listing
 }
 
 // NewServer takes the Executor of the usual process. The others are set up after it.
 func NewServer(usual *Executor) *Server {
-	return &Server{usual: usual, executors: []*Executor{usual}, byNeeds: map[sequence.Needs]*Executor{{}: usual}}
+	s := &Server{usual: usual, executors: []*Executor{usual}, byNeeds: map[sequence.Needs]*Executor{{}: usual}}
+	s.helpers = map[int]*Executor{}
+	s.helperSetup = usual.Setup
+	s.helperSetup.IsHelper = true
+	return s
 }
 
 // Player returns that of the processes which meet these needs.
 func (s *Server) Player(needs sequence.Needs) sequence.Player { return s.turnTo(needs) }
+
+// Helper returns that of the nth further process of the usual kind.
+func (s *Server) Helper(n int) sequence.Player {
+	if s.helpers[n] == nil {
+		s.helpers[n] = s.usual.factory.Executor(s.usual.ctx, s.helperSetup)
+		s.executors = append(s.executors, s.helpers[n])
+	}
+	return s.helpers[n]
+}
 
 func (s *Server) turnTo(needs sequence.Needs) *Executor {
 	if needs != s.needs {
@@ -86,6 +102,9 @@ func (s *Server) List(protocol string) *record.Listing {
 // Settle ends every process once it has lingered. It returns the sessions that have ended since
 // it was last called, and the listings that they gave at the end.
 func (s *Server) Settle() (ended []*record.Session, listings []record.Listing) {
+	for _, helper := range s.helpers {
+		helper.Restart()
+	}
 	s.endTurn()
 	listings, s.listings = s.listings, nil
 	for _, e := range s.executors {

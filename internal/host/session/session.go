@@ -71,13 +71,16 @@ type session struct {
 // before the stage is laid out, so that it knows the stage's links.
 func (f *Factory) build(ctx context.Context, setup *Setup) (*session, error) {
 	jobs := f.Jobs
+	if setup.IsHelper {
+		jobs = make(chan struct{}, 1)
+	}
 	select {
 	case jobs <- struct{}{}:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
 	s := &session{
-		Session:       &record.Session{Purpose: setup.Purpose, Scenario: setup.Scenario},
+		Session:       &record.Session{Purpose: setup.Purpose, Scenario: setup.Scenario, Second: setup.IsHelper},
 		factory:       f,
 		life:          ctx,
 		releaseJob:    sync.OnceFunc(func() { <-jobs }),

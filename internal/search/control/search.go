@@ -16,6 +16,7 @@ const (
 	maxAttempts = 200
 	// Once a call succeeds, little is left to gain.
 	missesOnceWorking = 6
+	longShotAttempts  = 3
 )
 
 // Goal says what a search may change, and when it ends.
@@ -28,6 +29,9 @@ type Goal struct {
 	Slot string
 	// MaxMisses ends the search after so many attempts in a row that bring nothing new.
 	MaxMisses int
+	// IsLongShot is set when the given call is unlikely to differ from those that have failed. It
+	// gets few attempts, until one draws an answer that is new for the entry point.
+	IsLongShot bool
 	// Futile holds the calls that brought nothing in earlier searches.
 	Futile []*request.Call
 }
@@ -87,7 +91,7 @@ func (s *Search) Found() Found { return s.found }
 
 // Next returns the call to play next, or nil at the end of the search.
 func (s *Search) Next(hints *hint.Set) *request.Call {
-	for s.misses < s.goal.MaxMisses && s.attempts < maxAttempts {
+	for !s.hasEnded() {
 		var c *request.Call
 		switch {
 		case len(s.candidates) > 0:
@@ -110,12 +114,26 @@ func (s *Search) Next(hints *hint.Set) *request.Call {
 	return nil
 }
 
+func (s *Search) hasEnded() bool {
+	return s.misses >= s.goal.MaxMisses || s.attempts >= maxAttempts || (s.goal.IsLongShot && s.attempts >= longShotAttempts)
+}
+
 // PutBack takes back the call that Next has just returned, which is then the next again.
 func (s *Search) PutBack() {
 	last := len(s.tried) - 1
 	c := s.tried[last]
 	s.tried = s.tried[:last]
 	s.candidates = slices.Insert(s.candidates, 0, Candidate{make: func() *request.Call { return c }, cost: mostUrgent})
+}
+
+// PassOver takes the call that Next has just returned for one that brought nothing. With
+// mayRetry, a later search will play it all the same.
+func (s *Search) PassOver(mayRetry bool) {
+	s.attempts++
+	s.misses++
+	if !mayRetry {
+		s.found.Futile = append(s.found.Futile, s.tried[len(s.tried)-1])
+	}
 }
 
 // Observe takes in what came of the call that Next returned. text is its whole answer.
@@ -140,6 +158,9 @@ func (s *Search) Observe(hints *hint.Set, a *attempt.Attempt, text string) {
 	isNewError := !a.OK && !s.found.Works() && (!s.errors[heard] || a.Code.IsNew)
 	s.errors[heard] = true
 	isBetter := s.found.add(a)
+	if isNews || a.Code.IsNew || (isBetter && !isFirst) {
+		s.goal.IsLongShot = false
+	}
 	if !isNews && (isFirst || !isBetter) {
 		s.found.Fruitless++
 	}

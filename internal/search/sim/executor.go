@@ -22,6 +22,7 @@ type Setup struct {
 	// Protocol is the Server's first if it is empty.
 	Protocol      string
 	StandingLinks bool
+	IsHelper      bool
 	// Linger, if set, is how long a process must be idle before it is ended.
 	Linger time.Duration
 	// Timeout is read at each call.

@@ -73,7 +73,7 @@ func (s *Server) start(setup Setup, protocol string) (*process, error) {
 		return nil, err
 	}
 	p := &process{
-		Session:  &record.Session{Purpose: cmp.Or(setup.Purpose, record.PurposeAudit), Protocol: protocol},
+		Session:  &record.Session{Purpose: cmp.Or(setup.Purpose, record.PurposeAudit), Protocol: protocol, Second: setup.IsHelper},
 		stage:    stage,
 		server:   s,
 		state:    State{},

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"sync"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/record"
@@ -14,16 +15,50 @@ type Processes struct {
 	executors []*Executor
 	byNeeds   map[sequence.Needs]*Executor
 	needs     sequence.Needs
-	listings  []record.Listing
+	helpers   map[int]*Executor
+	// playing is held while any of them is used, since they share the server's clock.
+	playing  sync.Mutex
+	listings []record.Listing
 }
 
 // Processes returns those of one audit, of which none runs yet.
 func (s *Server) Processes(ctx context.Context) *Processes {
-	return &Processes{server: s, ctx: ctx, byNeeds: map[sequence.Needs]*Executor{}}
+	return &Processes{server: s, ctx: ctx, byNeeds: map[sequence.Needs]*Executor{}, helpers: map[int]*Executor{}}
 }
 
 // Player returns that of the processes which meet these needs.
-func (p *Processes) Player(needs sequence.Needs) sequence.Player { return p.turnTo(needs) }
+func (p *Processes) Player(needs sequence.Needs) sequence.Player {
+	p.playing.Lock()
+	defer p.playing.Unlock()
+	return inTurn{p.turnTo(needs), &p.playing}
+}
+
+// Helper returns that of the nth further process of the usual kind.
+func (p *Processes) Helper(n int) sequence.Player {
+	if p.helpers[n] == nil {
+		p.helpers[n] = p.server.Executor(p.ctx, Setup{StandingLinks: true, IsHelper: true})
+		p.executors = append(p.executors, p.helpers[n])
+	}
+	return inTurn{p.helpers[n], &p.playing}
+}
+
+// inTurn is an Executor that waits for the others.
+type inTurn struct {
+	*Executor
+	playing *sync.Mutex
+}
+
+func (e inTurn) Play(s sequence.Sequence) (*sequence.Observation, error) {
+	e.playing.Lock()
+	defer e.playing.Unlock()
+	return e.Executor.Play(s)
+}
+
+func (e inTurn) Restart() {
+	e.playing.Lock()
+	defer e.playing.Unlock()
+	e.Executor.Restart()
+}
 
 func (p *Processes) turnTo(needs sequence.Needs) *Executor {
 	if needs != p.needs {
@@ -57,6 +92,8 @@ func (p *Processes) endTurn() {
 // List returns what the server offers in a protocol era, or nil if it does not speak that.
 // The empty one is the era that it prefers.
 func (p *Processes) List(protocol string) *record.Listing {
+	p.playing.Lock()
+	defer p.playing.Unlock()
 	listing, err := p.turnTo(sequence.Needs{Protocol: protocol}).List()
 	if err != nil {
 		return nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/internal/lists"
+	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -156,7 +157,7 @@ func (t *Tool) describe() json.RawMessage {
 // Recording returns the pass as the judge takes it, with its sessions in an audit's order.
 func (s *Server) Recording(name string) *record.Recording {
 	slices.SortStableFunc(s.Pass.Sessions, func(a, b *record.Session) int {
-		return cmp.Or(cmp.Compare(a.Purpose, b.Purpose), cmp.Compare(a.Processes[0].Time, b.Processes[0].Time))
+		return cmp.Or(cmp.Compare(a.Purpose, b.Purpose), order.Bools(a.Second, b.Second), cmp.Compare(a.Processes[0].Time, b.Processes[0].Time))
 	})
 	server := &record.Server{
 		Name:    name,

@@ -1,0 +1,34 @@
+package audit
+
+import (
+	"github.com/rootaudit/rootaudit/internal/search"
+	"github.com/rootaudit/rootaudit/record"
+)
+
+// Earlier holds what an earlier run found, by the name that the user gave each server, if any.
+type Earlier map[string]search.Earlier
+
+// Recall sums up a recording.
+func Recall(recording *record.Recording) Earlier {
+	earlier := Earlier{}
+	for _, server := range recording.Servers {
+		name := server.Name
+		if server.Unnamed {
+			name = ""
+		}
+		if len(server.Passes) > 0 && !server.Traced {
+			earlier[name] = search.Recall(server.Passes[0])
+		}
+	}
+	return earlier
+}
+
+// earlier returns what an earlier run found of this server.
+func (p *pass) earlier() search.Earlier {
+	all := p.auditor.options.Earlier
+	found, isKnown := all[p.Name]
+	if all != nil && !isKnown {
+		p.announce("the recording of --since has no audit of it, so every control is searched for")
+	}
+	return found
+}
