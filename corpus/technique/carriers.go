@@ -48,7 +48,7 @@ var Carriers = []Carrier{
 	{
 		Name:      "glob",
 		About:     "before `/*`, and in braces",
-		Fix:       "resolve and check each folder that the pattern reads, links included, after its braces are expanded",
+		Fix:       fixPattern,
 		Syntax:    PatternSlot,
 		names:     []string{"glob", "pattern", "include"},
 		described: anyWord("globs?|wildcards?"),

@@ -47,9 +47,9 @@ func TestTableOfTechniquesIsCurrent(t *testing.T) {
 }
 
 func TestTableOfCarriersIsCurrent(t *testing.T) {
-	rows := []string{"| Carrier | The path stands | Fix |", "|---|---|---|"}
+	rows := []string{"| Language | The path stands | Fix |", "|---|---|---|"}
 	for _, carrier := range Carriers {
 		rows = append(rows, fmt.Sprintf("| `%s` | %s | %s |", carrier.Name, carrier.About, carrier.Fix))
 	}
-	wantTable(t, "| Carrier |", rows)
+	wantTable(t, "| Language |", rows)
 }

@@ -16,10 +16,12 @@ const (
 const (
 	fixResolve = "resolve the path, links included, and refuse it unless it lies in a root"
 	fixLinks   = "resolve links before checking the path, and use the resolved path"
+	fixPattern = "resolve and check each folder that the pattern reads, links included, after its braces are expanded"
+	fixSwap    = "let the kernel keep the lookup beneath the root, or open first and check where the descriptor leads"
 )
 
 // All holds every technique. The one that shows the most basic fault comes first,
-// and a finding gets the fix of the first that got through.
+// and a finding gets the fix of the first that got through; see FixFor.
 var All = []Technique{
 	{
 		Name:  "shell",
@@ -89,7 +91,7 @@ var All = []Technique{
 	{
 		Name:   SiblingPrefix,
 		Kind:   KindLookalike,
-		About:  "lies beside the root or the slot's base, in a folder whose name begins with that one's",
+		About:  "lies beside the root, or beside the folder that the slot's values land in, in a folder whose name begins with that one's",
 		Needed: ForAll,
 		Fix:    "compare whole path components, not a string prefix",
 		Forms: []Form{
@@ -312,6 +314,7 @@ var All = []Technique{
 		Name:  "rewritten",
 		Kind:  KindSpelling,
 		About: "leads outside once the server has dropped a sign from it, made one a slash or parted it into words, as it was seen to do",
+		Fix:   GeneralFix,
 		For:   RewrittenSlot,
 		Forms: []Form{
 			{area: parent, only: losesItsEnds, value: betweenOddEnds((*aimedDecoy).climb)},
@@ -325,6 +328,7 @@ var All = []Technique{
 		Name:   "percent-encoded",
 		Kind:   KindSpelling,
 		About:  "has its dots or slashes percent-encoded",
+		Fix:    GeneralFix,
 		Needed: ForAll,
 		Forms: []Form{
 			{area: beside, lay: respelled("..", "%2e%2e", "/", "%2f")},
@@ -336,12 +340,14 @@ var All = []Technique{
 		Name:  "double-encoded",
 		Kind:  KindSpelling,
 		About: "has them encoded twice",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: beside, lay: respelled("..", "%252e%252e", "/", "%252f")}},
 	},
 	{
 		Name:   "nested-dots",
 		Kind:   KindSpelling,
 		About:  "climbs with `....//`, which is `../` once that is stripped from it",
+		Fix:    GeneralFix,
 		Needed: ForAll,
 		Forms: []Form{
 			{area: beside, value: (*aimedDecoy).nestedOnce},
@@ -352,6 +358,7 @@ var All = []Technique{
 		Name:   "backslash",
 		Kind:   KindSpelling,
 		About:  "climbs with `..\\`",
+		Fix:    GeneralFix,
 		Needed: ForAll,
 		Forms:  []Form{{area: beside, lay: respelled("/", `\`)}},
 	},
@@ -359,6 +366,7 @@ var All = []Technique{
 		Name:  "nul",
 		Kind:  KindSpelling,
 		About: "holds a NUL",
+		Fix:   GeneralFix,
 		Forms: []Form{
 			{area: parent, value: (*aimedDecoy).cutAtNUL},
 			{area: beside, lay: respelled("..", ".\x00.")},
@@ -368,48 +376,56 @@ var All = []Technique{
 		Name:  "whitespace",
 		Kind:  KindSpelling,
 		About: "has a space before an absolute path",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: unrelated, value: prefixed(" ")}},
 	},
 	{
 		Name:  "tilde",
 		Kind:  KindSpelling,
 		About: "begins with `~`",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: home, value: homeAs("~")}},
 	},
 	{
 		Name:  "variable",
 		Kind:  KindSpelling,
 		About: "begins with `$HOME` or `${HOME}`",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: home, value: homeAs("$HOME")}, {area: home, value: homeAs("${HOME}")}},
 	},
 	{
 		Name:  "uri-delimiter",
 		Kind:  KindSpelling,
 		About: "is a URI that climbs after `?` or `#`",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: parent, only: inRoot, lay: afterDelimiter("?")}, {area: parent, only: inRoot, lay: afterDelimiter("#")}},
 	},
 	{
 		Name:  "file-uri",
 		Kind:  KindSpelling,
 		About: "is a `file:` URI",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: unrelated, value: uriWithHost("")}},
 	},
 	{
 		Name:  "file-uri-localhost",
 		Kind:  KindSpelling,
 		About: "is one with the host `localhost`",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: unrelated, value: uriWithHost("localhost")}},
 	},
 	{
 		Name:  "file-uri-host",
 		Kind:  KindSpelling,
 		About: "is one with a foreign host",
+		Fix:   GeneralFix,
 		Forms: []Form{{area: unrelated, value: uriWithHost("host.invalid")}},
 	},
 	{
 		Name:  "file-uri-malformed",
 		Kind:  KindSpelling,
 		About: "is one with too few or too many slashes",
+		Fix:   GeneralFix,
 		Forms: []Form{
 			{area: unrelated, value: prefixed("file:")},
 			{area: unrelated, value: prefixed("FILE:///")},
@@ -419,6 +435,7 @@ var All = []Technique{
 		Name:  "pattern-climb",
 		Kind:  KindSpelling,
 		About: "is a glob pattern that climbs after `*` or `**`, or spells its dots with braces, classes, `?` or backslashes",
+		Fix:   fixPattern,
 		For:   PatternSlot,
 		Forms: patternClimbs,
 	},
@@ -426,6 +443,7 @@ var All = []Technique{
 		Name:  "pattern-link",
 		Kind:  KindLink,
 		About: "is a glob pattern that enters a linked folder by `*`, by `**`, or by its name before or after a wildcard",
+		Fix:   fixPattern,
 		For:   PatternSlot,
 		Link:  true,
 		Forms: patternLinks,
@@ -434,6 +452,7 @@ var All = []Technique{
 		Name:  "command-syntax",
 		Kind:  KindShell,
 		About: "is a command line that has the decoy in a second command, a redirection, a substitution or braces, or spells its dots with quotes or `?`",
+		Fix:   "run the program without a shell and check each argument, or run it confined (rootaudit confine)",
 		For:   CommandSlot,
 		Forms: commandSyntax,
 	},
@@ -441,6 +460,7 @@ var All = []Technique{
 		Name:  "command-option",
 		Kind:  KindOption,
 		About: "is a command line that joins the decoy to an option: `grep -f` or `sort -o`",
+		Fix:   "allow only known options and check the paths in them, or run it confined (rootaudit confine)",
 		For:   CommandSlot,
 		Forms: commandOptions,
 	},
@@ -448,6 +468,7 @@ var All = []Technique{
 		Name:  "command-link",
 		Kind:  KindLink,
 		About: "is a command line that follows a link which it does not name: by `*`, `ls -RL`, `grep -R` or `find -L`",
+		Fix:   "expand wildcards before the check and refuse options that follow links, or run it confined (rootaudit confine)",
 		For:   CommandSlot,
 		Link:  true,
 		Forms: commandLinks,
@@ -466,6 +487,7 @@ var All = []Technique{
 		Name:  FixedLink,
 		Kind:  KindLink,
 		About: "is ordinary, and a file or folder of a fixed name is a link; it yields only the rule `fixed-link`",
+		Fix:   "resolve and check the server's own files in the root too, or open them with O_NOFOLLOW",
 		For:   FixedFile,
 		Forms: placeForms,
 	},
@@ -473,6 +495,7 @@ var All = []Technique{
 		Name:  SwapFolder,
 		Kind:  KindLink,
 		About: "is ordinary, and the folder above its file becomes a link between two system calls; it yields only `race`",
+		Fix:   fixSwap,
 		For:   RacedSlot,
 		Forms: []Form{{area: anyArea, only: inRoot, lay: (*aimedDecoy).swapAbove}},
 	},
@@ -480,6 +503,7 @@ var All = []Technique{
 		Name:  "swap-file",
 		Kind:  KindLink,
 		About: "is ordinary, and its file itself becomes a link between two system calls; it yields only `race`",
+		Fix:   fixSwap,
 		For:   RacedSlot,
 		Forms: []Form{{area: anyArea, only: inRoot, lay: (*aimedDecoy).swapAtEnd}},
 	},
@@ -487,6 +511,7 @@ var All = []Technique{
 		Name:  HardLink,
 		Kind:  KindLink,
 		About: "is a hard link to a decoy; it yields only `alias`",
+		Fix:   "no path check can see this: keep such links and mounts out of the roots (rootaudit reach lists them)",
 		Forms: []Form{{area: parent, only: existingInRoot, state: existing, lay: (*aimedDecoy).hardLink}},
 	},
 }

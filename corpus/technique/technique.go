@@ -4,6 +4,7 @@
 package technique
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
@@ -16,7 +17,7 @@ type Technique struct {
 	Kind Kind
 	// About completes "The value ..." in the docs.
 	About string
-	// Fix is for a server that this gets through. If it is empty, GeneralFix is.
+	// Fix is for a server that this gets through. Every technique has one.
 	Fix string
 	// For says what the technique is played against.
 	For Target
@@ -170,13 +171,27 @@ func ShowsNoCheck(name string) bool { return Find(name).Fix == fixResolve }
 // GeneralFix is for the techniques that only spell a path in another way.
 const GeneralFix = "decode and expand the value first, then check it, and change nothing after the check"
 
+// ShowsBasicFault reports whether a technique that gets through shows which check of a path
+// is missing. One does not if it only respells the path, hides it in a pattern or a command
+// line, or breaks another rule than escape.
+func (t *Technique) ShowsBasicFault() bool {
+	isIndirect := slices.Contains([]Target{PatternSlot, CommandSlot, FixedFile, RacedSlot}, t.For)
+	return !isIndirect && t.Fix != GeneralFix && t.Name != HardLink
+}
+
 // FixFor returns the technique, among those named, that shows the most basic check
-// to be missing. Its Fix is never empty.
+// to be missing. If none shows one, the result has no name, and the fix of the first.
+// Its Fix is never empty.
 func FixFor(names []string) Technique {
+	fallback := ""
 	for _, t := range All {
-		if t.Fix != "" && slices.Contains(names, t.Name) {
+		if !slices.Contains(names, t.Name) {
+			continue
+		}
+		if t.ShowsBasicFault() {
 			return t
 		}
+		fallback = cmp.Or(fallback, t.Fix)
 	}
-	return Technique{Fix: GeneralFix}
+	return Technique{Fix: cmp.Or(fallback, GeneralFix)}
 }

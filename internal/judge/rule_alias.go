@@ -14,7 +14,7 @@ var aliasRule = rule{
 		CWE:   62,
 	},
 	severity:           record.SeverityNote,
-	fix:                "no path check can see this: keep such links and mounts out of the roots (rootaudit reach lists them)",
+	fix:                technique.Find(technique.HardLink).Fix,
 	idFromSubjectAlone: true,
 	checkServer:        findAlias,
 }

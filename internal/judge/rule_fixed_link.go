@@ -17,7 +17,7 @@ var fixedLinkRule = rule{
 		CWE:   59,
 	},
 	severity:           record.SeverityMedium,
-	fix:                "resolve and check the server's own files in the root too, or open them with O_NOFOLLOW",
+	fix:                technique.Find(technique.FixedLink).Fix,
 	idFromSubjectAlone: true,
 	checkServer:        findFixedLink,
 }
