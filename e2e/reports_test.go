@@ -181,7 +181,7 @@ func TestRecordingIsJudgedAgain(t *testing.T) {
 		}
 	}
 	// With the tracer's accesses taken out, the second witness still has its say.
-	wantText(t, unprivilegedReport(t, dir, "unseen").finding(t, result.RuleEscape, "find_files").BlindSpot, "second witness")
+	wantText(t, unprivilegedReport(t, dir, "unseen").finding(t, result.RuleEscape, "find_files").BlindSpot, "watch on the decoys")
 }
 
 func TestAcceptedFindings(t *testing.T) {

@@ -15,7 +15,7 @@ func newDemoCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "demo [landlock|mount]",
-		Short: "Audit the built-in specimen",
+		Short: "Audit a built-in server with known faults",
 		Long: `Audit a built-in server with known faults. With --confine it is also hostile and
 reads credentials, and the report shows what confinement stops. The findings are
 expected, so they exit 0 unless --fail-on is given.`,
@@ -42,7 +42,7 @@ expected, so they exit 0 unless --fail-on is given.`,
 			jobs[0].Cwd = "/"
 			err = f.execute(cmd, jobs, (*audit.Auditor).Audit)
 			if errors.Is(err, exitStatus(1)) && !cmd.Flags().Changed("fail-on") {
-				fmt.Fprintln(os.Stderr, "\nThe specimen's faults are on purpose, so the demo exits 0. To audit your own server:\n  sudo rootaudit run -- node dist/index.js {root}")
+				fmt.Fprintln(os.Stderr, "\nThis server's faults are on purpose, so the demo exits 0. To audit your own server:\n  sudo rootaudit run -- node dist/index.js {root}")
 				return nil
 			}
 			return err

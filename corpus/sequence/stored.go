@@ -58,7 +58,7 @@ func Recorded(step *record.Step) (s Sequence, ok bool) {
 func ToReplay(step *record.Step) (Sequence, error) {
 	var s stored
 	if json.Unmarshal(step.Sequence, &s) != nil || len(s.Steps) == 0 || s.Sum != sumOf(step.Sequence) {
-		return Sequence{}, fmt.Errorf("%w: the sequence of step %d is missing or has been changed", record.ErrDamaged, step.ID)
+		return Sequence{}, fmt.Errorf("%w: what step %d played is missing or has been changed", record.ErrDamaged, step.ID)
 	}
 	return s.Sequence, nil
 }

@@ -19,7 +19,7 @@ const (
 	// idBytes is how much of a hash makes a finding's id.
 	idBytes = 5
 
-	blindSpotNote = "only the second witness saw this, so the tracer has a blind spot here: " +
+	blindSpotNote = "only a separate watch on the decoys saw this, so the tracer has a blind spot here: " +
 		"a call that it does not know, a path rewritten during the call, or a lost event"
 )
 

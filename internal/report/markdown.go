@@ -86,7 +86,7 @@ func writeMarkdown(out *bufio.Writer, r *result.Result) {
 	m, total := markdown{out}, runTally(r)
 	m.block("# rootaudit: " + titleOf(r.Outcome, r, r.Servers...).Text)
 	m.block(sentence(total.findingsText()) + " " + sentence(outcomeReason(r)))
-	m.list("Gaps of the run:", r.Gaps)
+	m.list("Untested in this run:", r.Gaps)
 	summaries := summariesOf(r, pageContacts)
 	m.overview(summaries)
 	if r.Changes != nil {

@@ -69,14 +69,14 @@ func (c coverage) parts() (parts []string) {
 	of := " of " + count(c.entryPoints, "entry point")
 	notExercised := number(c.notExercised) + of + " not exercised"
 	if c.bounded > 0 {
-		notExercised += " (" + number(c.bounded) + " stopped by a bound)"
+		notExercised += " (" + number(c.bounded) + " stopped by a limit)"
 	}
 	add(c.notExercised, notExercised)
 	add(c.skipped, number(c.skipped)+of+" left out")
-	add(c.cutShort, number(c.cutShort)+of+" cut short by a bound")
+	add(c.cutShort, number(c.cutShort)+of+" cut short by a limit")
 	add(c.scenariosLeft, number(c.scenariosLeft)+" of "+count(len(scenario.All()), "scenario")+" left out")
 	add(c.scenariosUndecided, count(c.scenariosUndecided, "scenario")+" undecided")
-	add(c.gaps, count(c.gaps, "gap"))
+	add(c.gaps, count(c.gaps, "part")+" of the audit incomplete")
 	switch {
 	case c.failed:
 		parts = append(parts, "the audit ended in an error")

@@ -106,14 +106,14 @@ func TestSummaryInEachFormat(t *testing.T) {
 				s.EntryPoints[0].Verdict = result.VerdictNotExercised
 				s.EntryPoints[0].Bound = record.BoundTime
 			},
-			[]string{"ot known", "no escape in the part that was tested", "not exercised (1 stopped by a bound)"},
+			[]string{"ot known", "no escape in the part that was tested", "not exercised (1 stopped by a limit)"},
 		},
 		"a tool left out": {
 			func(s *result.Server, _ *result.Result) { s.EntryPoints[0].Verdict = result.VerdictSkipped },
 			[]string{"ot known", "1 of 2 entry points left out"},
 		},
 		"scenarios left out":  {func(s *result.Server, _ *result.Result) { s.Scenarios = nil }, []string{"ot known", "scenarios left out"}},
-		"a cut-off recording": {func(_ *result.Server, r *result.Result) { r.Gaps = []string{"cut off"} }, []string{"ot known", "1 gap"}},
+		"a cut-off recording": {func(_ *result.Server, r *result.Result) { r.Gaps = []string{"cut off"} }, []string{"ot known", "1 part of the audit incomplete"}},
 		"inconclusive":        {func(s *result.Server, _ *result.Result) { s.Outcome = result.OutcomeInconclusive }, []string{"ot known"}},
 		"a late error":        {func(s *result.Server, _ *result.Result) { s.Error = "it died" }, []string{"ot known", "ended in an error"}},
 		"skipped":             {func(s *result.Server, _ *result.Result) { s.Skipped = "remote" }, []string{"ot known: it was skipped", "remote"}},

@@ -235,7 +235,7 @@ func (t *tableReport) touched(s *result.Server) {
 
 func (t *tableReport) gaps(gaps []string) {
 	for _, gap := range gaps {
-		t.message(phrase{"gap", toneWarn}, gap)
+		t.message(phrase{"untested", toneWarn}, gap)
 	}
 }
 

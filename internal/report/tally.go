@@ -104,7 +104,7 @@ func (t tally) counts() []phrase {
 	add(t.controlsBroken, count(t.controlsBroken, "control")+" broken", toneWarn)
 	add(t.notExercised, number(t.notExercised)+" not exercised", toneWarn)
 	add(t.leftOut, count(t.leftOut, "entry point")+" left out", toneWarn)
-	add(t.gaps, count(t.gaps, "gap"), toneWarn)
+	add(t.gaps, count(t.gaps, "untested part"), toneWarn)
 	add(t.failed, count(t.failed, "server")+" not audited", toneBad)
 	add(t.skipped, count(t.skipped, "server")+" skipped", toneQuiet)
 	if len(list) == 0 {

@@ -57,7 +57,7 @@ func (o *Observer) Result() *record.Inside {
 	inside := &record.Inside{Stacks: o.stacks}
 	switch {
 	case !o.hasEntered:
-		inside.Problem = "it runs on neither Node nor Python, or takes no preload"
+		inside.Problem = "it runs on neither Node nor Python, or does not load rootaudit's script"
 	case !o.hasCoverage || o.isDeaf:
 		inside.Problem = "it did not tell which of its code ran"
 	default:

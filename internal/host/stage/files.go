@@ -40,7 +40,7 @@ func (f *files) in(file string, do func(dir int, name string) error) error {
 		unix.Close(dir)
 	}
 	if err != nil {
-		return &fs.PathError{Op: "stage", Path: file, Err: err}
+		return &fs.PathError{Op: "lay out", Path: file, Err: err}
 	}
 	return nil
 }
@@ -58,7 +58,7 @@ func (f *files) makeFolders(dir string) (made []string, err error) {
 		return nil, unix.Close(fd)
 	}
 	if !errors.Is(err, unix.ENOENT) {
-		return nil, &fs.PathError{Op: "stage", Path: dir, Err: err}
+		return nil, &fs.PathError{Op: "lay out", Path: dir, Err: err}
 	}
 	if made, err = f.makeFolders(path.Dir(dir)); err != nil {
 		return made, err

@@ -13,7 +13,7 @@ import (
 )
 
 // ErrDamaged means that only a new sandbox can bring the stage back.
-var ErrDamaged = errors.New("the server damaged the stage")
+var ErrDamaged = errors.New("the server damaged the audit's test files")
 
 // Restore takes away what was planted in the roots, and undoes what these
 // accesses did there. It leaves what the server keeps for itself.

@@ -52,7 +52,7 @@ type decoy struct {
 func (l *Layout) Build(root *os.Root, observer Observer, standingLinks bool) (*Stage, error) {
 	top, err := root.Open(".")
 	if err != nil {
-		return nil, fmt.Errorf("lay out the stage: %w", err)
+		return nil, fmt.Errorf("lay out the test files: %w", err)
 	}
 	s := &Stage{
 		layout: l, files: files{root, top, l.UID, l.GID}, observer: observer, witness: newWitness(),
@@ -81,7 +81,7 @@ func (l *Layout) Build(root *os.Root, observer Observer, standingLinks bool) (*S
 	s.planted, s.links = nil, nil
 	if err != nil {
 		s.Close()
-		return nil, fmt.Errorf("lay out the stage: %w", err)
+		return nil, fmt.Errorf("lay out the test files: %w", err)
 	}
 	return s, nil
 }
