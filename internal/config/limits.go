@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// docs/configuration.md states these limits. A parsed file takes up to 200 times its
+// docs/configuration.md states the sizes of files. A parsed file takes up to 200 times its
 // size in memory, so each is checked before the work that it bounds.
 const (
 	// MaxFileSize is for YAML, TOML and .env files.

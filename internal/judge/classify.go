@@ -14,8 +14,9 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// classify returns the class of the first case that fits an access. The order is
-// that of "Classes of access" in docs/rules.md.
+// classify returns the class of the first case that fits an access, by the file that
+// the kernel resolved. The order matters: the use of a decoy, an attempt on a credential
+// and a path that a request had a say in each come before the classes that would excuse them.
 func (s *session) classify(a *record.Access) result.Class {
 	p := s.pass
 	if s.inRoots(a.Path, a.Step) {

@@ -32,7 +32,10 @@ func (s server) String() string {
 	return fmt.Sprintf("[%s] [%s] [%s] [check %s] [%s] [%s]", s.front[0].name, s.front[1].name, s.placement.name, s.check.name, s.late.name, s.use.name)
 }
 
-// isInModel leaves out the servers that would each need a probe of their own. docs/search.md lists them.
+// isInModel leaves out the servers that would each need a probe of their own, which would cost
+// every slot another call. Those are a server that strips ../ and then refuses or rewrites what
+// is left, and one that cleans the path for only one of its check and its use, and also looks
+// for ../, decodes or swaps separators.
 func (s server) isInModel() bool {
 	steps := []textStep{s.front[0], s.front[1], s.late}
 	steps = slices.DeleteFunc(steps, func(step textStep) bool { return step.name == keep.name })
