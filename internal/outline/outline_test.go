@@ -181,3 +181,12 @@ func FuzzJavaScript(f *testing.F) {
 		p.Stack([]Site{{File: "/s.js", Line: 2, Column: 1}}, read)
 	})
 }
+
+func TestPatternWithAnEmptyAlternative(t *testing.T) {
+	const text = `function check(value) { return /^(yes|)$/.test(value) || value === ".md" }`
+	p := NewProgram()
+	p.Add("/server.js", text, JavaScript(text), noFiles)
+	if got := strings.Join(p.Code(Period{IsNew: true}).Everywhere, " "); got != ".md" {
+		t.Errorf("the endings in its code are %q, want .md", got)
+	}
+}

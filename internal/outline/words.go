@@ -17,7 +17,7 @@ func (p *Program) wordsAfterADot() (words []string) {
 	for _, path := range p.Files() {
 		for _, b := range p.files[path].blocks {
 			if !b.isLibrary {
-				words = append(words, lists.Filter(b.words, func(word string) bool { return word[0] == '.' })...)
+				words = append(words, lists.Filter(b.words, func(word string) bool { return strings.HasPrefix(word, ".") })...)
 			}
 		}
 	}
