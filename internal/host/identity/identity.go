@@ -95,7 +95,7 @@ func (f *finder) ownPackage() unit {
 		return u
 	}
 	// uv copies a package's command into an environment that it lays over another.
-	isInEnvironment := isFile(filepath.Join(f.entry, "../../pyvenv.cfg"))
+	isInEnvironment := launch.IsFile(filepath.Join(f.entry, "../../pyvenv.cfg"))
 	if info, ok := f.python.byCommand[filepath.Base(f.entry)]; ok && isInEnvironment {
 		return f.distribution(info)
 	}

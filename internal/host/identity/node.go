@@ -51,7 +51,7 @@ func findNodeModule(from, name string) (string, bool) {
 	}
 	for dir := from; ; dir = filepath.Dir(dir) {
 		folder, err := filepath.EvalSymlinks(filepath.Join(dir, "node_modules", name))
-		if err == nil && isFile(filepath.Join(folder, "package.json")) {
+		if err == nil && launch.IsFile(filepath.Join(folder, "package.json")) {
 			return folder, true
 		}
 		if dir == "/" {

@@ -61,7 +61,7 @@ func (f *finder) readManifest(folder string) unit {
 func isProjectCode(path string, entry fs.DirEntry) bool {
 	name := entry.Name()
 	if entry.IsDir() {
-		isEnvironment := name == "node_modules" || isFile(filepath.Join(path, "pyvenv.cfg"))
+		isEnvironment := name == "node_modules" || launch.IsFile(filepath.Join(path, "pyvenv.cfg"))
 		return !isEnvironment && name != "__pycache__" && !strings.HasPrefix(name, ".")
 	}
 	if policy.Source(name) || projectFiles.MatchString(name) {
@@ -79,7 +79,7 @@ func (f *finder) ownAmong(loaded []string, folder string) (files []string) {
 		isInFolder := record.Within(file, folder)
 		isScript := policy.Script(file) && (isInFolder || !policy.Runtime(file))
 		isData := isInFolder && filepath.Ext(file) == ".json"
-		if (file == f.entry || (!isInstalled && (isScript || isData))) && isFile(file) {
+		if (file == f.entry || (!isInstalled && (isScript || isData))) && launch.IsFile(file) {
 			files = append(files, file)
 		}
 	}
@@ -89,7 +89,7 @@ func (f *finder) ownAmong(loaded []string, folder string) (files []string) {
 // program returns an executable file. One that Go built names its module.
 func program(file string) unit {
 	u := unit{Package: record.Package{Path: file}, key: file}
-	if !isFile(file) {
+	if !launch.IsFile(file) {
 		return u
 	}
 	if info, err := buildinfo.ReadFile(file); err == nil {

@@ -3,9 +3,7 @@ package identity
 import (
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,7 +61,7 @@ func normalName(name string) string {
 // recorded returns the files that an installer wrote for a package, from its site.
 func recorded(info string) (files []string, err error) {
 	path := filepath.Join(info, "RECORD")
-	if !isFile(path) {
+	if !launch.IsFile(path) {
 		return nil, &os.PathError{Op: "open", Path: path, Err: os.ErrNotExist}
 	}
 	file, err := os.Open(path)
@@ -102,11 +100,12 @@ func (f *finder) distribution(info string) unit {
 			u.needs = append(u.needs, needsOf(value)...)
 		}
 	}
-	if folder := editableFolder(info); folder != "" {
-		project := f.project(folder, nil)
+	project := launch.EditableProject(info)
+	// The project may be gone.
+	if folder, err := filepath.EvalSymlinks(project); project != "" && err == nil {
 		u.Path = folder
 		u.key = folder
-		u.files = project.files
+		u.files = f.project(folder, nil).files
 		u.isPicked = true
 		return u
 	}
@@ -122,22 +121,6 @@ func isInstallersOwn(file string) bool {
 	folder, name := filepath.Split(file)
 	isNote := strings.Contains(folder, ".dist-info/") && name != "METADATA" && name != "entry_points.txt"
 	return isNote || !filepath.IsLocal(file) || strings.HasSuffix(folder, "__pycache__/")
-}
-
-func editableFolder(info string) string {
-	var origin struct {
-		URL     string
-		DirInfo struct{ Editable bool } `json:"dir_info"`
-	}
-	if json.Unmarshal([]byte(launch.TextOf(filepath.Join(info, "direct_url.json"))), &origin) != nil || !origin.DirInfo.Editable {
-		return ""
-	}
-	place, err := url.Parse(origin.URL)
-	if err != nil || !filepath.IsAbs(place.Path) {
-		return ""
-	}
-	folder, _ := filepath.EvalSymlinks(place.Path) // It is empty if the project is gone.
-	return folder
 }
 
 // needsOf reads requirements such as "mcp[cli]>=1.2".

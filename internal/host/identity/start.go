@@ -1,7 +1,6 @@
 package identity
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -91,7 +90,7 @@ func goModuleRunBy(p *record.Process, dir string) string {
 		dir = record.InFolder(dir, moved)
 	}
 	for dir = record.InFolder(dir, launcher.Target); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
-		if isFile(filepath.Join(dir, "go.mod")) {
+		if launch.IsFile(filepath.Join(dir, "go.mod")) {
 			return dir
 		}
 	}
@@ -148,11 +147,6 @@ func (s start) sites() (sites []string) {
 		}
 	}
 	return sites
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func hasShebang(file string) bool { return strings.HasPrefix(launch.TextOf(file), "#!") }

@@ -13,8 +13,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"slices"
-	"strings"
 	"sync"
 	"syscall"
 
@@ -117,11 +115,11 @@ func inFolder(name string) string { return path.Join(Folder[1:], name) }
 // Environment returns env with the preloads in front of the server's own.
 func Environment(env []string) []string {
 	prepend := func(name, ours, separator string) string {
-		i := slices.IndexFunc(env, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
-		if i < 0 || env[i] == name+"=" {
+		theirs := launch.Line{Env: env}.Getenv(name)
+		if theirs == "" {
 			return name + "=" + ours
 		}
-		return name + "=" + ours + separator + strings.TrimPrefix(env[i], name+"=")
+		return name + "=" + ours + separator + theirs
 	}
 	return launch.Override(env, prepend("NODE_OPTIONS", "--require "+Folder+"/node.cjs", " "), prepend("PYTHONPATH", Folder, ":"))
 }

@@ -143,11 +143,7 @@ func isFileRunner(file string) bool {
 }
 
 func isRunnable(file string) bool {
-	info, err := os.Stat(file)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	return policy.Script(file) || isExecutable(file)
+	return IsFile(file) && (policy.Script(file) || isExecutable(file))
 }
 
 // installation returns the folder that the programs in bin keep their files in,

@@ -22,6 +22,3 @@ func OwnCode(script string, keepOut []string) (project string, beside []string) 
 	}
 	return "", beside
 }
-
-// TextOf returns at most the first MiB of a plain file, or "" for any other.
-func TextOf(path string) string { return textOf(path) }

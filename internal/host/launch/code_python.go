@@ -30,7 +30,7 @@ func (f *finder) addVenv(dir string) {
 			f.add(part, "the virtual environment")
 		}
 	}
-	if home := venvHome.FindStringSubmatch(textOf(filepath.Join(dir, venvFile))); home != nil {
+	if home := venvHome.FindStringSubmatch(TextOf(filepath.Join(dir, venvFile))); home != nil {
 		if base := installation(home[1]); base != "" && holdsMatch(base, installationMarks) {
 			f.add(base, "the interpreter's installation")
 		}
@@ -78,24 +78,33 @@ func (f *finder) sitePackages(l Line, python string) []string {
 // own: the project that holds site, and the one that installed the command.
 func editableProjects(site, started string) []string {
 	var projects []string
-	for _, file := range matches(site, "*.dist-info/direct_url.json") {
-		var origin struct {
-			URL     string
-			DirInfo struct{ Editable bool } `json:"dir_info"`
-		}
-		if json.Unmarshal([]byte(textOf(file)), &origin) != nil || !origin.DirInfo.Editable {
+	for _, info := range matches(site, "*.dist-info") {
+		project := EditableProject(info)
+		if project == "" || firstIn(project, manifests) == "" {
 			continue
 		}
-		place, err := url.Parse(origin.URL)
-		if err != nil || !filepath.IsAbs(place.Path) || firstIn(place.Path, manifests) == "" {
-			continue
-		}
-		installed := textOf(filepath.Join(filepath.Dir(file), "RECORD"))
-		if record.Within(site, place.Path) || strings.Contains(installed, "/bin/"+filepath.Base(started)+",") {
-			projects = append(projects, place.Path)
+		installed := TextOf(filepath.Join(info, "RECORD"))
+		if record.Within(site, project) || strings.Contains(installed, "/bin/"+filepath.Base(started)+",") {
+			projects = append(projects, project)
 		}
 	}
 	return projects
+}
+
+// EditableProject returns the folder that a .dist-info names, or "" if the install is not editable.
+func EditableProject(info string) string {
+	var origin struct {
+		URL     string
+		DirInfo struct{ Editable bool } `json:"dir_info"`
+	}
+	if json.Unmarshal([]byte(TextOf(filepath.Join(info, "direct_url.json"))), &origin) != nil || !origin.DirInfo.Editable {
+		return ""
+	}
+	place, err := url.Parse(origin.URL)
+	if err != nil || !filepath.IsAbs(place.Path) {
+		return ""
+	}
+	return place.Path
 }
 
 // addEditable adds the modules of all editable installs in site, and returns the
@@ -104,7 +113,7 @@ func (f *finder) addEditable(site string) []string {
 	const reason = "a module of an editable install"
 	var folders []string
 	for _, file := range matches(site, "*.pth") {
-		for line := range strings.Lines(textOf(file)) {
+		for line := range strings.Lines(TextOf(file)) {
 			if dir := strings.TrimSpace(line); filepath.IsAbs(dir) {
 				f.addModules(dir, reason)
 				f.addPlace(dir)
@@ -113,7 +122,7 @@ func (f *finder) addEditable(site string) []string {
 		}
 	}
 	for _, file := range matches(site, "__editable__*_finder.py") {
-		for _, match := range finderPath.FindAllStringSubmatch(textOf(file), -1) {
+		for _, match := range finderPath.FindAllStringSubmatch(TextOf(file), -1) {
 			f.addFile(match[1]+".py", reason)
 			f.addCodeUnder(match[1], reason)
 			f.addListing(match[1], "")

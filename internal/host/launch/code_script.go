@@ -98,7 +98,7 @@ func (f *finder) addProject(dir string) bool {
 func owns(manifest, script string) bool {
 	dir := filepath.Dir(manifest)
 	relative := strings.TrimPrefix(script, dir+"/")
-	text := textOf(manifest)
+	text := TextOf(manifest)
 	if regexp.MustCompile(`["'\s](\./)?` + regexp.QuoteMeta(relative) + `["'\s]`).MatchString(text) {
 		return true
 	}
@@ -150,7 +150,7 @@ func (f *finder) addCodeIn(dir, top string) {
 // addImports adds the code in the folders under top that a script imports from.
 func (f *finder) addImports(script, top string) {
 	dir := filepath.Dir(script)
-	text := textOf(script)
+	text := TextOf(script)
 	for _, match := range relativeImport.FindAllStringSubmatch(text, -1) {
 		target := filepath.Join(dir, match[1])
 		if !IsFolder(target) {
@@ -232,11 +232,11 @@ func (f *finder) addListing(dir, script string) {
 	}
 }
 
-// textOf returns the start of a plain file, or "".
-func textOf(path string) string { return startOf(path, maxText) }
+// TextOf returns at most the first MiB of a plain file, or "" for any other.
+func TextOf(path string) string { return startOf(path, maxText) }
 
 func startOf(path string, size int64) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if !IsFile(path) {
 		return ""
 	}
 	file, err := os.Open(path)

@@ -32,11 +32,7 @@ func (l Line) Executable() (string, error) {
 	if strings.Contains(name, "/") {
 		return "", fmt.Errorf("%s is not an executable file (the working directory is %s)", name, l.Dir)
 	}
-	err := fmt.Errorf("%s was not found in PATH (%s)", name, l.Getenv("PATH"))
-	if os.Getenv("SUDO_USER") != "" {
-		return "", fmt.Errorf("%w\n%s", err, sudoPathHint)
-	}
-	return "", err
+	return "", fmt.Errorf("%s was not found in PATH (%s)%s", name, l.Getenv("PATH"), underSudo("\n"))
 }
 
 func (l Line) lookPath(name string) (path string, found bool) {
@@ -59,6 +55,12 @@ func (l Line) absolute(path string) string { return record.InFolder(l.Dir, path)
 func isExecutable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// IsFile reports whether path leads to a plain file.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }
 
 // IsFolder reports whether path leads to one.

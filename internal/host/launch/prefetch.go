@@ -83,7 +83,7 @@ func (l Line) Prefetch(home string) Prefetch {
 	files := map[string]string{}
 	maps.Copy(files, r.files)
 	for _, file := range slices.Concat(machineSettings, own.globalNpmrc()) {
-		if text := textOf(file); text != "" {
+		if text := TextOf(file); text != "" {
 			files[file] = text
 		}
 	}

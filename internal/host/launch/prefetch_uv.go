@@ -113,7 +113,7 @@ func splitRequirements(list string) []string {
 // addProjectOrScript adds the project that uv run works in. A script that lists what it
 // needs has none, and that list is returned.
 func (f *uvFetch) addProjectOrScript(l Line, launcher policy.Launcher) []string {
-	if match := scriptMetadata.FindStringSubmatch(textOf(l.absolute(launcher.Target))); match != nil {
+	if match := scriptMetadata.FindStringSubmatch(TextOf(l.absolute(launcher.Target))); match != nil {
 		var script struct {
 			Python       string `toml:"requires-python"`
 			Dependencies []string
@@ -162,7 +162,7 @@ func (f *uvFetch) copy(file string) {
 // lock file and the environment, or else the project.
 func uvWorkspace(project string) string {
 	for dir := project; dir != "/"; dir = filepath.Dir(dir) {
-		if strings.Contains(textOf(filepath.Join(dir, "pyproject.toml")), "[tool.uv.workspace]") {
+		if strings.Contains(TextOf(filepath.Join(dir, "pyproject.toml")), "[tool.uv.workspace]") {
 			return dir
 		}
 	}
@@ -204,7 +204,7 @@ type projectLinks struct {
 // one that has the same dependencies and nothing to build. It returns what each is built with.
 func (f *uvFetch) addOutline(dir string) (builds [][]string) {
 	manifest := filepath.Join(dir, "pyproject.toml")
-	text := textOf(manifest)
+	text := TextOf(manifest)
 	var stub outline
 	var links projectLinks
 	if f.files[manifest] != "" || text == "" || toml.Unmarshal([]byte(text), &stub) != nil || toml.Unmarshal([]byte(text), &links) != nil {

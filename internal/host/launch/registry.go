@@ -102,7 +102,7 @@ func (l Line) projectNpmrc() []string {
 // settingsIn returns the settings in a file as variables, whose names begin with prefix.
 // It leaves out a setting that needs a variable which the line does not have.
 func (l Line) settingsIn(file, prefix string) (pairs []string) {
-	for line := range strings.Lines(textOf(file)) {
+	for line := range strings.Lines(TextOf(file)) {
 		isComplete := true
 		line = npmrcVariable.ReplaceAllStringFunc(line, func(use string) string {
 			value := l.Getenv(npmrcVariable.FindStringSubmatch(use)[1])

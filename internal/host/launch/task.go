@@ -78,7 +78,7 @@ func flagValue(args []string, flag string) (value string, found bool) {
 
 // scriptWords returns the words of the first script in package.json that args name.
 func scriptWords(project string, args []string) []string {
-	scripts := readPackageJSON(textOf(filepath.Join(project, "package.json"))).Scripts
+	scripts := readPackageJSON(TextOf(filepath.Join(project, "package.json"))).Scripts
 	for _, arg := range args {
 		if script, found := scripts[arg]; found {
 			return strings.Fields(script)
@@ -99,7 +99,7 @@ func (f *finder) addTask(task Task) {
 	}
 	// A manifest further up than the folder that the tool starts in may be another's.
 	manifest := firstIn(task.start, manifests)
-	if manifest != "" && declaresPackage(manifest, textOf(manifest)) {
+	if manifest != "" && declaresPackage(manifest, TextOf(manifest)) {
 		f.addProject(task.start)
 	}
 	if manifest := nearest(task.start, "pyproject.toml"); task.Tool == "uv" && manifest != "" {

@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -46,7 +45,7 @@ func (l Line) tools(r recipe, settings registrySettings) Tools {
 		file := l.absolute(localPath(name))
 		if isExecutable(file) && isPython(file) {
 			addCommand(file)
-		} else if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+		} else if IsFile(file) {
 			t.files = append(t.files, file)
 		}
 	}
