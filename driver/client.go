@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"log/slog"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -84,7 +85,8 @@ func Connect(ctx context.Context, stdin io.WriteCloser, stdout io.Reader, option
 	c.life, c.end = context.WithCancelCause(ctx)
 	c.lines = newLineFilter(stdout, c.end)
 	c.transport = transport.NewIO(c.lines, stdin, nil)
-	quiet(c.transport)
+	// The transport would log to our standard error.
+	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(c.transport)
 	c.transport.SetRequestHandler(c.serve)
 	c.transport.SetNotificationHandler(c.notified)
 	err := c.transport.Start(c.life)
@@ -119,4 +121,9 @@ func (c *Client) Close() {
 }
 
 // Junk returns the first thing on the server's output that was no message.
-func (c *Client) Junk() string { return c.lines.firstJunk() }
+func (c *Client) Junk() string {
+	if junk := c.lines.junk.Load(); junk != nil {
+		return *junk
+	}
+	return ""
+}

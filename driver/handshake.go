@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,7 +50,8 @@ func (c *Client) greet(ctx context.Context, method string, params map[string]any
 	go func() {
 		var g greeting
 		result, err := c.send(ctx, method, params)
-		if g.err = err; err == nil {
+		g.err = err
+		if err == nil {
 			_ = json.Unmarshal(result, &g) // what cannot be read counts as not offered
 		}
 		if g.ProtocolVersion == "" && slices.Contains(g.SupportedVersions, Modern) {
@@ -91,9 +91,8 @@ func (c *Client) handshake() error {
 	g := initialize()
 	select {
 	case modern := <-discovered:
-		refused, _ := errors.AsType[*refusal](modern.err)
 		// One that does not know the method speaks only the older era.
-		c.EraInDoubt = refused == nil || refused.Code != mcp.METHOD_NOT_FOUND
+		c.EraInDoubt = !lacksMethod(modern.err)
 		if modern.err == nil {
 			g = modern
 		}

@@ -7,10 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"sync/atomic"
-
-	"github.com/mark3labs/mcp-go/client/transport"
 )
 
 const (
@@ -22,11 +19,6 @@ const (
 	// How many braces in a line of junk are tried as the start of a message.
 	maxStarts = 16
 )
-
-// quiet keeps the transport from logging to our standard error.
-func quiet(t *transport.Stdio) {
-	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(t)
-}
 
 // lineFilter passes on only whole messages of a bounded size and depth, and a bounded
 // number of requests.
@@ -50,20 +42,14 @@ func newLineFilter(from io.Reader, fail func(error)) *lineFilter {
 	return &lineFilter{from: bufio.NewReaderSize(from, readBuffer), fail: fail}
 }
 
-func (f *lineFilter) firstJunk() string {
-	if junk := f.junk.Load(); junk != nil {
-		return *junk
-	}
-	return ""
-}
-
 func (f *lineFilter) Read(to []byte) (int, error) {
 	for len(f.ready) == 0 {
 		line, err := f.line()
 		if err != nil {
 			return 0, io.EOF
 		}
-		message, junk := f.shortened(line), []byte(nil)
+		var junk []byte
+		message := f.shortened(line)
 		if message == nil {
 			message, junk = splitJunk(line)
 			if message, err = f.asked.admit(message); err != nil {

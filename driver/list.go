@@ -7,8 +7,6 @@ import (
 	"maps"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -56,8 +54,7 @@ func (c *Client) pages(method string, common map[string]any, field string, decla
 		answered, err := c.exchange(ctx, method, params)
 		listed := answered.whole()
 		cancel()
-		refused, _ := errors.AsType[*refusal](err)
-		if len(seen) == 0 && err != nil && (!declared || (refused != nil && refused.Code == mcp.METHOD_NOT_FOUND)) {
+		if len(seen) == 0 && err != nil && (!declared || lacksMethod(err)) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", method, err)
@@ -90,8 +87,8 @@ func (c *Client) TrySubscribe(uri string) (known bool, err error) {
 	ctx, cancel := c.within(min(c.options.Timeout, subscribePatience))
 	defer cancel()
 	_, err = c.subscribe(ctx, map[string]any{"uri": uri})
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.Code != mcp.METHOD_NOT_FOUND, nil
+	if errors.Is(err, ErrRefused) {
+		return !lacksMethod(err), nil
 	}
 	return err == nil, err
 }

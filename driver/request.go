@@ -10,8 +10,6 @@ import (
 	"maps"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"github.com/rootaudit/rootaudit/internal/answer"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -46,8 +44,7 @@ func (c *Client) DoUnless(giveUp context.Context, method string, params map[stri
 		answered, err = c.followTask(ctx, answered, params["task"] != nil)
 	}
 	if errors.Is(err, ErrRefused) {
-		refused, _ := errors.AsType[*refusal](err)
-		return Answer{Status: record.StatusError, Text: err.Error(), NoMethod: refused != nil && refused.Code == mcp.METHOD_NOT_FOUND}
+		return Answer{Status: record.StatusError, Text: err.Error(), NoMethod: lacksMethod(err)}
 	} else if err != nil {
 		return Answer{Status: record.StatusUnanswered, Text: err.Error(), TimedOut: errors.Is(err, ErrSilent)}
 	}
@@ -116,7 +113,8 @@ func (c *Client) exchange(ctx context.Context, method string, params map[string]
 		}
 		params = maps.Clone(params)
 		delete(params, "inputResponses")
-		if delete(params, "requestState"); turn.RequestState != nil {
+		delete(params, "requestState")
+		if turn.RequestState != nil {
 			params["requestState"] = *turn.RequestState
 		}
 		if len(turn.InputRequests) == 0 {

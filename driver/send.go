@@ -30,6 +30,12 @@ func (r *refusal) Error() string {
 	return r.Message
 }
 
+// lacksMethod reports whether the server has answered that it has no such method.
+func lacksMethod(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.Code == mcp.METHOD_NOT_FOUND
+}
+
 // within begins one exchange with the server, which has its own time and allowance.
 func (c *Client) within(timeout time.Duration) (context.Context, context.CancelFunc) {
 	c.lines.asked.renew()
@@ -122,9 +128,7 @@ func (c *Client) bounded(ctx context.Context, f func() error) error {
 }
 
 func refuse(message string) error {
-	r := new(refusal)
-	r.Message = message
-	return r
+	return &refusal{mcp.JSONRPCErrorDetails{Message: message}}
 }
 
 // pause waits for d, unless ctx ends first.
