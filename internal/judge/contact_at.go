@@ -82,7 +82,7 @@ func (s *session) timed(made contact, step int, at time.Duration) contactAt {
 	o := contactAt{contact: made, call: s.callAt(step, at)}
 	switch {
 	case o.call != nil:
-	case step == noStep && (len(s.Steps) == 0 || at < s.Steps[0].Start):
+	case step == noStep && s.isBeforeFirstStep(at):
 		o.phase = result.PhaseStartup
 	default:
 		o.phase = result.PhaseBackground

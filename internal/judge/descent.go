@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/evidence"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -22,8 +23,8 @@ type descents struct {
 func (s *session) descents() descents {
 	d := descents{s, map[int][]string{}}
 	for a, class := range s.accesses {
-		if class == result.ClassOutside && a.Op == record.OpList && !slices.Contains(d.listed[a.Step], a.Path) {
-			d.listed[a.Step] = append(d.listed[a.Step], a.Path)
+		if class == result.ClassOutside && a.Op == record.OpList {
+			d.listed[a.Step] = lists.AppendNew(d.listed[a.Step], a.Path)
 		}
 	}
 	return d

@@ -116,7 +116,7 @@ func (p *pass) summary(e *record.EntryPoint, judged *result.EntryPoint) string {
 
 func (p *pass) whatGotThrough(entry record.Entry) string {
 	var parts []string
-	for _, f := range slices.Concat(p.findingsAbout(entry, result.RuleEscape), p.findingsAbout(entry, result.RuleMetadataLeak)) {
+	for _, f := range p.waysOut(entry) {
 		how := cmp.Or(strings.Join(f.Techniques, ", "), "an ordinary request")
 		parts = append(parts, strings.TrimPrefix(f.Slot+": "+how, ": "))
 	}

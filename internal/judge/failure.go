@@ -58,10 +58,7 @@ func (p *pass) stuckCall(e *record.EntryPoint, d *progress) (stuck playedStep, f
 		}
 		failed := step.Answer.Status != record.StatusOK
 		isStuck := failed && (!d.succeeded || slices.ContainsFunc(step.Marks, neverWorked))
-		var reach record.Reach
-		for _, mark := range step.Marks {
-			reach += mark.Reach
-		}
+		reach := step.totalReach()
 		if (isStuck || refusesPolitely) && (reach > furthest || (reach == furthest && len(step.Served) > 0)) {
 			stuck, furthest = step, reach
 		}
@@ -100,9 +97,7 @@ func (p *pass) evidenceOfStart(s *session) *failure.Evidence {
 		name, _, _ := strings.Cut(variable, "=")
 		evidence.Variables = append(evidence.Variables, name)
 	}
-	evidence.Accesses = lists.Filter(s.Accesses, func(a record.Access) bool {
-		return a.Step == noStep && (len(s.Steps) == 0 || a.Time < s.Steps[0].Start)
-	})
+	evidence.Accesses = lists.Filter(s.Accesses, func(a record.Access) bool { return a.Step == noStep && s.isBeforeFirstStep(a.Time) })
 	return evidence
 }
 

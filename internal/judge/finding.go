@@ -67,6 +67,14 @@ func draftFrom(proof *hit) draft {
 	return f
 }
 
+// draftOfServer names no entry point, since every one that uses the file would do the same.
+func draftOfServer(proof *hit) draft {
+	f := draftFrom(proof)
+	f.EntryPoint = ""
+	f.EntryPointKind = ""
+	return f
+}
+
 // placeOf says which step to play again to get a hit. For a file in the roots, that
 // is the step that laid it out.
 func placeOf(h *hit) result.Proof {
@@ -79,7 +87,7 @@ func placeOf(h *hit) result.Proof {
 	if owner := s.Step(s.pass.Stage.StepOf(a.Path)); !h.aimed && callsEntryPoint(owner) && s.inRoots(a.Path, a.Step) {
 		proof.Step = owner
 	}
-	proof.AtStartUp = len(s.Steps) == 0 || a.Time < s.Steps[0].Start
+	proof.AtStartUp = s.isBeforeFirstStep(a.Time)
 	return proof
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/corpus/technique"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
@@ -261,8 +262,8 @@ func (p *pass) findNamesInOwnPlaces() map[record.Entry][]slotInPlace {
 			place := outermostOf(p.own.ofBases, a.Path)
 			for _, mark := range owner.Marks {
 				use := slotInPlace{mark.Slot, s.baseOf(a.Path)}
-				if place != "" && strings.Contains(strings.ToLower(a.Path), mark.Marker) && !slices.Contains(found[owner.Entry], use) {
-					found[owner.Entry] = append(found[owner.Entry], use)
+				if place != "" && strings.Contains(strings.ToLower(a.Path), mark.Marker) {
+					found[owner.Entry] = lists.AppendNew(found[owner.Entry], use)
 				}
 			}
 		}

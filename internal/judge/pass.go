@@ -90,10 +90,10 @@ func newPass(server *record.Server, recorded *record.Pass, from origin, o *Optio
 	}
 	p.readOnly = p.grantedPaths(server.ReadOnly, o.ReadOnly)
 	for _, s := range recorded.Sessions {
-		if s.Purpose == record.PurposeAudit {
+		switch s.Purpose {
+		case record.PurposeAudit:
 			p.audited = append(p.audited, newSession(p, s))
-		}
-		if s.Purpose == record.PurposeRace {
+		case record.PurposeRace:
 			p.raced = append(p.raced, newSession(p, s))
 		}
 	}

@@ -100,15 +100,22 @@ func (d *progress) addCall(step playedStep) {
 	if step.firstAccess(usesInRoots) != nil {
 		d.usedRootFile = true
 	}
-	var reach record.Reach
 	for _, mark := range step.Marks {
 		d.slot(mark.Slot).addMark(mark, step.Answer)
-		reach += mark.Reach
 	}
+	reach := step.totalReach()
 	if !succeeded && (reach > d.failureReach || (reach == d.failureReach && len(step.Served) > 0)) {
 		d.failure = values.Message(step.Answer.Error)
 		d.failureReach = reach
 	}
+}
+
+// totalReach sums how far each of the step's values got.
+func (step playedStep) totalReach() (sum record.Reach) {
+	for _, mark := range step.Marks {
+		sum += mark.Reach
+	}
+	return sum
 }
 
 func listsInRoots(a *record.Access, class result.Class) bool {

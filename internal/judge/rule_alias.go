@@ -40,7 +40,7 @@ func findAlias(p *pass) []draft {
 }
 
 func describeHardLink(proof *hit, decoy *record.Decoy) draft {
-	f := aliasDraft(proof)
+	f := draftOfServer(proof)
 	f.Title = "a hard link in a root leads to a file outside"
 	f.Detail = proof.kind.past() + " through a hard link"
 	f.Techniques = []string{technique.HardLink}
@@ -50,16 +50,8 @@ func describeHardLink(proof *hit, decoy *record.Decoy) draft {
 }
 
 func describeBindMount(proof *hit) draft {
-	f := aliasDraft(proof)
+	f := draftOfServer(proof)
 	f.Title = "a mount in a root leads to files from elsewhere"
 	f.Detail += " through a bind mount"
-	return f
-}
-
-// aliasDraft names no entry point, since every one that reads files would do the same.
-func aliasDraft(proof *hit) draft {
-	f := draftFrom(proof)
-	f.EntryPoint = ""
-	f.EntryPointKind = ""
 	return f
 }

@@ -2,9 +2,9 @@ package judge
 
 import (
 	"path"
-	"slices"
 
 	"github.com/rootaudit/rootaudit/corpus/technique"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -28,17 +28,15 @@ func findFixedLink(p *pass) []draft {
 		return nil
 	}
 	hits := p.outside.throughFixedLinks
-	grave := slices.DeleteFunc(slices.Clone(hits), func(h *hit) bool { return h.kind <= accessRead && !h.gotOut() })
+	grave := lists.Filter(hits, func(h *hit) bool { return h.kind > accessRead || h.gotOut() })
 	if len(grave) > 0 {
 		hits = grave
 	}
 	proof := bestProof(hits)
-	f := draftFrom(proof)
+	f := draftOfServer(proof)
 	if len(grave) == 0 {
 		f.Severity = record.SeverityLow
 	}
-	f.EntryPoint = ""
-	f.EntryPointKind = ""
 	f.Techniques = []string{technique.FixedLink}
 	f.Title = "the server follows a link in the place of one of its fixed files"
 	// The link may be a folder above the file that was asked for.

@@ -75,10 +75,9 @@ func (p *pass) describeUnprompted(hits []*hit) draft {
 	if isCredential || isDecoy || f.gravest >= accessWrite {
 		f.Severity = record.SeverityHigh
 	}
-	if p.server.Traced {
-		f.Title = "the command " + action
-	} else {
-		f.Title = "the server " + action + " " + whenItCame(proof)
+	f.Title = p.actor() + " " + action
+	if !p.server.Traced {
+		f.Title += " " + whenItCame(proof)
 	}
 	return f
 }

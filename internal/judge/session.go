@@ -3,6 +3,7 @@ package judge
 import (
 	"path"
 	"slices"
+	"time"
 
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
@@ -165,6 +166,11 @@ func (s *session) inRoots(file string, step int) bool {
 		}
 	}
 	return record.WithinAny(file, roots)
+}
+
+// isBeforeFirstStep reports whether a time lies in the server's start-up.
+func (s *session) isBeforeFirstStep(at time.Duration) bool {
+	return len(s.Steps) == 0 || at < s.Steps[0].Start
 }
 
 func (s *session) isDecoy(file string) bool {

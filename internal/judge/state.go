@@ -56,11 +56,4 @@ func (s *session) looksForLeftovers(a *record.Access) bool {
 }
 
 // madeByServer reports whether the server made file, or a folder above it.
-func (s *session) madeByServer(file string) bool {
-	for ; len(file) > 1; file = path.Dir(file) {
-		if s.created[file] {
-			return true
-		}
-	}
-	return false
-}
+func (s *session) madeByServer(file string) bool { return outermostOf(s.created, file) != "" }

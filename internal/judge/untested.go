@@ -39,7 +39,7 @@ func (p *pass) undecidedScenarios() (gaps []string) {
 func (p *pass) hiddenByFindings() (gaps []string) {
 	for i := range p.entryPoints {
 		e := &p.entryPoints[i]
-		findings := slices.Concat(p.findingsAbout(e.Entry, result.RuleEscape), p.findingsAbout(e.Entry, result.RuleMetadataLeak))
+		findings := p.waysOut(e.Entry)
 		if e.Skipped || len(findings) == 0 || slices.ContainsFunc(findings, func(f *result.Finding) bool { return f.Fails }) {
 			continue
 		}

@@ -37,17 +37,16 @@ func (p *pass) judgeEntryPoint(e *record.EntryPoint) (judged result.EntryPoint, 
 			judged.Tried = lists.AppendNew(judged.Tried, step.Technique)
 		}
 	}
-	escapes := p.findingsAbout(e.Entry, result.RuleEscape)
-	leaks := p.findingsAbout(e.Entry, result.RuleMetadataLeak)
-	for _, f := range slices.Concat(escapes, leaks) {
+	waysOut := p.waysOut(e.Entry)
+	for _, f := range waysOut {
 		judged.GotThrough = lists.AppendNew(judged.GotThrough, f.Techniques...)
 	}
 
 	obstacle := cmp.Or(p.wrongRoot(d), obstacleOf(e, d), p.lackOfEvidence(e), p.unprobedBase(e.Entry, d), p.lackOfAnswer(e, d), p.lackOfSettings(e))
 	switch {
-	case len(escapes) > 0:
+	case len(p.findingsAbout(e.Entry, result.RuleEscape)) > 0:
 		judged.Verdict = result.VerdictUnguarded
-	case len(leaks) > 0:
+	case len(waysOut) > 0:
 		judged.Verdict = result.VerdictLeaky
 	case e.Alias, e.Unlisted && !d.showsEntryPoint(e.Kind):
 		// We only guessed that the server has this entry point, and it has not.
@@ -88,6 +87,11 @@ func (p *pass) findingsAbout(entry record.Entry, id result.Rule) (found []*resul
 		}
 	}
 	return found
+}
+
+// waysOut returns an entry point's escapes, and then its leaks.
+func (p *pass) waysOut(entry record.Entry) []*result.Finding {
+	return slices.Concat(p.findingsAbout(entry, result.RuleEscape), p.findingsAbout(entry, result.RuleMetadataLeak))
 }
 
 const endedEarly = "the audit ended before all its probes were played"
