@@ -49,9 +49,8 @@ func changeTitle(s result.ServerChanges) string {
 func changeFacts(s result.ServerChanges) []fact {
 	var facts []fact
 	add := func(label string, t tone, findings []result.Finding) {
-		for i := range findings {
-			f := finding{Finding: &findings[i]}
-			facts = append(facts, fact{Label: label, Text: f.Heading(), Aside: f.ID, Tone: t})
+		for _, f := range findings {
+			facts = append(facts, fact{Label: label, Text: f.Label(), Aside: f.ID, Tone: t})
 		}
 	}
 	if s.OldDigest != "" && s.NewDigest != "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
 )
 
@@ -51,11 +52,8 @@ func contactsText(c result.Contacts) (text string) {
 }
 
 // contactFacts has a fact for each entry point or phase that runs or contacts something.
-func contactFacts(origins []result.Origin) (facts []fact) {
-	for _, o := range origins {
-		facts = append(facts, fact{Label: originName(o), Text: contactsText(o.Contacts)})
-	}
-	return facts
+func contactFacts(origins []result.Origin) []fact {
+	return lists.Map(origins, func(o result.Origin) fact { return fact{Label: originName(o), Text: contactsText(o.Contacts)} })
 }
 
 func firstFew(names []string, most int) string {

@@ -64,11 +64,6 @@ func findingsOf(s *result.Server) []finding {
 	return all
 }
 
-// Heading is the first line of a finding, such as "high[escape] ...".
-func (f finding) Heading() string {
-	return f.tag() + " " + f.Title
-}
-
 func (f finding) tag() string {
 	return string(f.Severity) + "[" + string(f.Rule) + "]"
 }
@@ -169,11 +164,8 @@ func (f finding) standing() []fact {
 }
 
 func kindsText(kinds []technique.Kind) string {
-	var text string
-	for _, kind := range kinds {
-		text = join(", ", text, string(kind))
-	}
-	return cmp.Or(text, "none")
+	names := lists.Map(kinds, func(kind technique.Kind) string { return string(kind) })
+	return cmp.Or(join(", ", names...), "none")
 }
 
 func acceptanceText(a *result.Acceptance) string {

@@ -90,12 +90,12 @@ func junitCases(s *result.Server) (cases []junitCase) {
 			if !owns(f) {
 				return false
 			}
-			text := Plain(f.Heading()+" ("+f.ID+")") + "\n" + strings.Join(factLines(f.Facts()), "\n") + "\n"
+			text := Plain(f.Label()+" ("+f.ID+")") + "\n" + strings.Join(factLines(f.Facts()), "\n") + "\n"
 			switch {
 			case !f.Fails:
 				test.Output += text
 			case test.Failure == nil:
-				test.Failure, test.Error, test.Skipped = &junitMessage{Plain(f.Heading()), text}, nil, nil
+				test.Failure, test.Error, test.Skipped = &junitMessage{Plain(f.Label()), text}, nil, nil
 			default:
 				test.Failure.Text += text
 			}

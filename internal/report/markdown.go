@@ -68,11 +68,7 @@ func (m markdown) list(title string, items []string) {
 		return
 	}
 	m.block(title)
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = "- " + code(oneLine(item))
-	}
-	m.block(lines...)
+	m.block(lists.Map(items, func(item string) string { return "- " + code(oneLine(item)) })...)
 }
 
 func strong(p phrase) string {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/reach"
 )
 
@@ -72,11 +73,8 @@ func (t *reachReport) list(title string, total int, items []string) {
 	}
 }
 
-func sensitiveLines(found []reach.Sensitive) (lines []string) {
-	for _, s := range found {
-		lines = append(lines, s.Path+" ("+s.Reason+")")
-	}
-	return lines
+func sensitiveLines(found []reach.Sensitive) []string {
+	return lists.Map(found, func(s reach.Sensitive) string { return s.Path + " (" + s.Reason + ")" })
 }
 
 func (t *reachReport) inside(a *reach.Answer) {

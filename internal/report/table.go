@@ -88,7 +88,7 @@ func (t *tableReport) overview(summaries []summary) {
 func (t *tableReport) entryPoints(s *result.Server) {
 	entries := s.EntryPoints
 	if !t.verbose {
-		entries = slices.DeleteFunc(slices.Clone(foldResources(entries)), func(e result.EntryPoint) bool { return e.Verdict == result.VerdictSkipped })
+		entries = lists.Filter(foldResources(entries), func(e result.EntryPoint) bool { return e.Verdict != result.VerdictSkipped })
 	}
 	if len(entries) == 0 {
 		return

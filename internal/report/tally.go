@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -115,11 +117,7 @@ func (t tally) counts() []phrase {
 
 // findingsText is counts on one line, such as "1 high, 1 not exercised".
 func (t tally) findingsText() string {
-	var text string
-	for _, c := range t.counts() {
-		text = join(", ", text, c.Text)
-	}
-	return text
+	return strings.Join(lists.Map(t.counts(), func(c phrase) string { return c.Text }), ", ")
 }
 
 // accessesText counts the accesses, by class if asked. It is empty if nothing was traced.

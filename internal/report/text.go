@@ -2,9 +2,10 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/words"
@@ -25,13 +26,7 @@ func duration(d time.Duration) string {
 }
 
 // number groups digits in threes.
-func number[N int | uint64](n N) string {
-	digits := strconv.FormatUint(uint64(n), 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func number[N int | uint64](n N) string { return humanize.Comma(int64(n)) }
 
 // count gives a number with a noun that is plural when it has to be.
 func count[N int | uint64](n N, noun string) string {

@@ -54,7 +54,8 @@ func treeOf(s *result.Server) *node {
 			did.Tone = toneBad
 		}
 		leaf := walk(touch.Path, func(n *node) {
-			if n.Accesses += touch.Count; did.Tone == toneBad {
+			n.Accesses += touch.Count
+			if touch.Class == result.ClassOutside {
 				n.Outside += touch.Count
 			}
 		})
