@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/config"
-	"github.com/rootaudit/rootaudit/internal/host/sandbox"
 	"github.com/rootaudit/rootaudit/internal/report"
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/record"
@@ -98,9 +96,8 @@ func checkedAcceptance(reason, until string) (result.Acceptance, error) {
 // configuredAcceptFile returns the file that the server's configuration names, or
 // else the one that the configuration here does, or "".
 func configuredAcceptFile(server *record.Server) string {
-	env := config.Environment{Lookup: os.LookupEnv, Home: sandbox.Caller().Home}
 	for _, source := range []string{server.Source, config.DefaultFile} {
-		if file, err := config.Load(source, env); err == nil {
+		if file, err := config.Load(source, environment()); err == nil {
 			return file.Accept
 		}
 	}

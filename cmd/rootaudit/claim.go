@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rootaudit/rootaudit/internal/config"
-	"github.com/rootaudit/rootaudit/internal/host/sandbox"
 	"github.com/rootaudit/rootaudit/internal/report"
 )
 
@@ -48,8 +47,7 @@ func (f *outputFlags) claimIfThere(cmd *cobra.Command) error {
 	flags := cmd.Flags()
 	dir := f.out
 	if file := flags.Lookup("config"); file != nil && !flags.Changed("out") && !flags.Changed("mcp-config") && flags.NArg() == 0 {
-		env := config.Environment{Lookup: os.LookupEnv, Home: sandbox.Caller().Home}
-		dir = config.OutOf(cmp.Or(file.Value.String(), config.DefaultFile), env)
+		dir = config.OutOf(cmp.Or(file.Value.String(), config.DefaultFile), environment())
 	}
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return f.claim(dir)

@@ -45,7 +45,8 @@ func (f *runFlags) servers(cmd *cobra.Command, command []string) ([]job, error) 
 	var jobs []job
 	var known []string
 	for _, server := range file.Servers {
-		if known = append(known, server.Name); len(f.names) > 0 && !slices.Contains(f.names, server.Name) {
+		known = append(known, server.Name)
+		if len(f.names) > 0 && !slices.Contains(f.names, server.Name) {
 			continue
 		}
 		server.Cwd = cmp.Or(server.Cwd, flags.Invocation.Folder)

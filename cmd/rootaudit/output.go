@@ -116,18 +116,15 @@ func (f *outputFlags) finish(recordings []*record.Recording) error {
 	}
 	source.Locate(judged, repository())
 	options := report.Options{Verbose: f.verbose, OpenOnly: f.openOnly}
-	for _, file := range report.Files {
-		if f.folder != nil {
+	if f.folder != nil {
+		for _, file := range report.Files {
 			errs = append(errs, f.folder.write(file, func(w io.Writer) error { return report.Render(w, file.Format, judged, options) }))
 		}
 	}
 	if f.writeAccept != "" {
 		errs = append(errs, f.acceptAll(judged))
 	}
-	if width := columns(os.Stdout); width > 0 {
-		options.Color, options.Width = os.Getenv("NO_COLOR") == "", min(width, 120)
-	}
-	if err := report.Render(os.Stdout, report.Format(f.format), judged, options); !errors.Is(err, syscall.EPIPE) {
+	if err := report.Render(os.Stdout, report.Format(f.format), judged, forStdout(options)); !errors.Is(err, syscall.EPIPE) {
 		errs = append(errs, err)
 	}
 	for _, s := range judged.Servers {

@@ -27,10 +27,7 @@ func newReachCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if width := columns(os.Stdout); width > 0 {
-				options.Color, options.Width = os.Getenv("NO_COLOR") == "", min(width, 120)
-			}
-			return report.RenderReach(os.Stdout, report.Format(format), answer, options)
+			return report.RenderReach(os.Stdout, report.Format(format), answer, forStdout(options))
 		},
 	}
 	flags := cmd.Flags()

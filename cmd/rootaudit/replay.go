@@ -65,7 +65,11 @@ type replayJob struct {
 }
 
 func (f *replayFlags) replay(cmd *cobra.Command, args []string) error {
-	file, ids, command, err := replayArguments(args, cmd.ArgsLenAtDash())
+	var command []string
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, command = args[:dash], args[dash:]
+	}
+	file, ids, err := recordingAndIDs(args)
 	if err != nil {
 		return err
 	}
@@ -108,15 +112,6 @@ func (f *replayFlags) replay(cmd *cobra.Command, args []string) error {
 		teller.tell(job, all)
 	}
 	return teller.finish()
-}
-
-// replayArguments takes RECORDING ID... -- COMMAND apart.
-func replayArguments(args []string, dash int) (file string, ids, command []string, err error) {
-	if dash >= 0 {
-		args, command = args[:dash], args[dash:]
-	}
-	file, ids, err = recordingAndIDs(args)
-	return file, ids, command, err
 }
 
 // choose returns the findings with these ids or, if there are none, those that fail.

@@ -12,6 +12,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/report"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -66,12 +67,9 @@ func (t *replayTeller) tell(job *replayJob, all []audit.Replayed) {
 
 func (t *replayTeller) notPlayed(old *result.Finding, reason string) {
 	t.outcomes = append(t.outcomes, result.OutcomeError)
-	if !slices.Contains(t.errors, reason) {
-		t.errors = append(t.errors, reason)
-	}
+	t.errors = lists.AppendNew(t.errors, reason)
 	if !t.inFull {
-		firstLine, _, _ := strings.Cut(reason, "\n")
-		t.say("%s was not played: %s", old.ID, firstLine)
+		t.say("%s was not played: %s", old.ID, words.FirstLine(reason))
 	}
 }
 

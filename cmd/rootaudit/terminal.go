@@ -24,6 +24,13 @@ func columns(file *os.File) int {
 	return width
 }
 
+// forStdout adds the width of a terminal, and colours if there is one.
+func forStdout(options report.Options) report.Options {
+	options.Width = columns(os.Stdout)
+	options.Color = options.Width > 0 && os.Getenv("NO_COLOR") == ""
+	return options
+}
+
 // eraseLine takes the cursor back over a line of progress.
 const eraseLine = "\r\x1b[K"
 

@@ -12,11 +12,9 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-var errNoCommand = errors.New("name the command to run, after --")
-
 func needCommand(_ *cobra.Command, args []string) error {
 	if len(args) == 0 {
-		return errNoCommand
+		return errors.New("name the command to run, after --")
 	}
 	return nil
 }
