@@ -3,6 +3,8 @@ package advice
 import (
 	"slices"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/lists"
 )
 
 // Placeholder stands where the user is to fill in a value.
@@ -19,17 +21,13 @@ func placeholders(slots []string) any {
 	below := map[string][]string{}
 	for _, slot := range slots {
 		first, rest := splitSlot(slot)
-		if strings.HasPrefix(first, "[") && !slices.Contains(indexes, first) {
-			indexes = append(indexes, first)
+		if strings.HasPrefix(first, "[") {
+			indexes = lists.AppendNew(indexes, first)
 		}
 		below[first] = append(below[first], rest)
 	}
 	if len(indexes) > 0 {
-		var elements []any
-		for _, index := range indexes {
-			elements = append(elements, placeholders(below[index]))
-		}
-		return elements
+		return lists.Map(indexes, func(index string) any { return placeholders(below[index]) })
 	}
 	object := map[scalar]any{}
 	for name, rests := range below {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/rootaudit/rootaudit/internal/lists"
 )
 
 // maxListWidth is the longest list that fits a terminal report on its key's line.
@@ -51,19 +53,11 @@ func (s scalar) node() *yaml.Node {
 type list []scalar
 
 func listOf(items ...string) list {
-	l := make(list, len(items))
-	for i, item := range items {
-		l[i] = scalar(item)
-	}
-	return l
+	return lists.Map(items, func(item string) scalar { return scalar(item) })
 }
 
 func (l list) node(style yaml.Style) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.SequenceNode, Style: style}
-	for _, item := range l {
-		node.Content = append(node.Content, item.node())
-	}
-	return node
+	return &yaml.Node{Kind: yaml.SequenceNode, Style: style, Content: lists.Map(l, scalar.node)}
 }
 
 func (l list) oneLine() string { return encode(l.node(yaml.FlowStyle)) }

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/rootaudit/rootaudit/corpus/technique"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
 )
 
@@ -113,11 +114,8 @@ func (d *acceptedDecoder) kind(it item) technique.Kind {
 	return technique.Kind(d.choice(it, kindNames(technique.Kinds)...))
 }
 
-func kindNames(kinds []technique.Kind) (names []string) {
-	for _, kind := range kinds {
-		names = append(names, string(kind))
-	}
-	return names
+func kindNames(kinds []technique.Kind) []string {
+	return lists.Map(kinds, func(kind technique.Kind) string { return string(kind) })
 }
 
 // date takes only dates that begin with the year: 01/03/2027 is two days.

@@ -193,7 +193,7 @@ func (d *decoder) freeForm(it item, visit func(item, string)) any {
 		return append([]any{}, each(it, func(element item) any { return d.freeForm(element, visit) })...)
 	case n.Tag == "!!bool":
 		return strings.EqualFold(n.Value, "true")
-	case (n.Tag == "!!int" || n.Tag == "!!float") && isDecimal(n.Value):
+	case (n.Tag == "!!int" || n.Tag == "!!float") && decimalPattern().MatchString(n.Value):
 		return d.number(it)
 	}
 	text := d.string(it)
@@ -219,10 +219,8 @@ func (d *decoder) number(it item) float64 {
 	return value
 }
 
+// decimalPattern leaves out what only YAML takes for a number: 0644, 0x1f, 1_000.
 var decimalPattern = lazyRegexp(`^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$`)
-
-// isDecimal is false for what only YAML takes for a number: 0644, 0x1f, 1_000.
-func isDecimal(text string) bool { return decimalPattern().MatchString(text) }
 
 // regexp compiles a pattern, and returns nil if it is wrong.
 func (d *decoder) regexp(it item) *regexp.Regexp {

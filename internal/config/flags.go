@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -24,10 +25,7 @@ func FromFlags(invocation record.Invocation, env Environment) (Server, error) {
 		if slices.Contains(*paths, "") {
 			return s, errors.New("a path is empty; is a variable unset?")
 		}
-		*paths = slices.Clone(*paths)
-		for i, path := range *paths {
-			(*paths)[i] = absolute(invocation.Folder, path)
-		}
+		*paths = lists.Map(*paths, func(path string) string { return absolute(invocation.Folder, path) })
 	}
 	s.Cwd = absolute(invocation.Folder, s.Cwd)
 	var err error

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/secret"
 )
 
@@ -145,8 +146,8 @@ func (r *resolver) fromEnvironment(v variable) string {
 }
 
 func (r *resolver) problemf(format string, args ...any) {
-	if problem := fmt.Sprintf(format, args...); len(r.problems) < maxMistakes && !slices.Contains(r.problems, problem) {
-		r.problems = append(r.problems, problem)
+	if len(r.problems) < maxMistakes {
+		r.problems = lists.AppendNew(r.problems, fmt.Sprintf(format, args...))
 	}
 }
 

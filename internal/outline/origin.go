@@ -119,19 +119,15 @@ func excerpt(line string, column int) string {
 	if trimmed := strings.TrimSpace(line); len(trimmed) <= maxText {
 		return trimmed
 	}
-	const separators = " \t,;(){}"
+	isInWord := func(r rune) bool { return !strings.ContainsRune(" \t,;(){}", r) }
 	start := min(max(0, column-maxText/4), len(line))
 	end := min(start+maxText, len(line))
 	part, before, after := line[start:end], "", ""
 	if start > 0 {
-		part, before = strings.TrimLeftFunc(part, notIn(separators)), "…"
+		part, before = strings.TrimLeftFunc(part, isInWord), "…"
 	}
 	if end < len(line) {
-		part, after = strings.TrimRightFunc(part, notIn(separators)), "…"
+		part, after = strings.TrimRightFunc(part, isInWord), "…"
 	}
 	return before + strings.TrimSpace(part) + after
-}
-
-func notIn(set string) func(rune) bool {
-	return func(r rune) bool { return !strings.ContainsRune(set, r) }
 }

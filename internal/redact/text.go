@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/quote"
 	"github.com/rootaudit/rootaudit/internal/secret"
 )
@@ -30,7 +31,7 @@ func (r *Redactor) text(text string, k kind) string {
 	case kindSent:
 		return r.sent(text)
 	case kindGiven:
-		return r.given(text)
+		return r.secrets.RemoveFromGiven(text)
 	case kindVariable:
 		return r.variable(text)
 	case kindArguments:
@@ -46,17 +47,13 @@ func (r *Redactor) texts(texts []string, k kind) []string {
 	cleaned := cleanEach(texts, k, r.text)
 	if k == kindArguments && len(texts) > 0 {
 		// The judge goes by the program's name.
-		cleaned[0] = r.given(texts[0])
+		cleaned[0] = r.secrets.RemoveFromGiven(texts[0])
 	}
 	return cleaned
 }
 
 func cleanEach(texts []string, k kind, clean func(string, kind) string) []string {
-	cleaned := slices.Clone(texts)
-	for i, text := range texts {
-		cleaned[i] = clean(text, k)
-	}
-	return cleaned
+	return lists.Map(texts, func(text string) string { return clean(text, k) })
 }
 
 // output is the gate for text that the server wrote, which may quote secrets and files.
@@ -99,12 +96,10 @@ func (r *Redactor) sent(text string) string {
 	}
 }
 
-func (r *Redactor) given(word string) string { return r.secrets.RemoveFromGiven(word) }
-
 // variable keeps the value of a K=V only if it is a path or a switch.
 func (r *Redactor) variable(pair string) string {
 	name, value, _ := strings.Cut(pair, "=")
-	isPath := value != "" && r.secrets.finder.AfterPath(value) == "" && r.given(value) == value
+	isPath := value != "" && r.secrets.finder.AfterPath(value) == "" && r.secrets.RemoveFromGiven(value) == value
 	if isPath || secret.IsSwitch(value) {
 		return pair
 	}
@@ -117,7 +112,7 @@ var option = regexp.MustCompile(`^--?[a-z]+(-[a-z]+)*$`)
 // childArgument cleans a word that the server gave to a program.
 func (r *Redactor) childArgument(word string) string {
 	if exists(word) || slices.Contains(r.command, word) {
-		return r.given(word)
+		return r.secrets.RemoveFromGiven(word)
 	}
 	cleaned := r.sent(word)
 	isOurName := r.tag != "" && strings.Contains(word, r.tag) && !strings.ContainsAny(word, " \n")

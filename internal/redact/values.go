@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/internal/lists"
 )
 
 // urlScheme matches the start of a URL, which many texts share.
@@ -38,9 +40,8 @@ func (v *valueSet) add(values ...string) {
 
 func (v *valueSet) addForm(form string) {
 	v.forms[form] = true
-	if start := form[:shortestSecret]; !slices.Contains(v.lengths[start], len(form)) {
-		v.lengths[start] = append(v.lengths[start], len(form))
-	}
+	start := form[:shortestSecret]
+	v.lengths[start] = lists.AppendNew(v.lengths[start], len(form))
 	for _, part := range urlScheme.Split(form, -1) {
 		for at := 0; at+shortestRun <= len(part); at++ {
 			v.runs[runOf(part[at:])] = true

@@ -87,9 +87,8 @@ func (s *Server) wouldHaveShown(f *Finding) bool {
 		return s.HeldScenario(f.Scenario)
 	}
 	for _, e := range s.EntryPoints {
-		notDriven := e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised
 		notRaced := f.Rule == RuleRace && slices.Contains(e.Slots, f.Slot) && !e.HeldRace(f.Slot)
-		if (notDriven || notRaced) && f.IsAbout(e.Entry()) {
+		if (e.wasNotDriven() || notRaced) && f.IsAbout(e.Entry()) {
 			return false
 		}
 	}

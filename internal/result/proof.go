@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -48,7 +49,7 @@ const NothingAudited = "no entry point was audited"
 
 // DoubtsAbout says why the absence of a finding from a replay would prove nothing.
 func (s *Server) DoubtsAbout(f *Finding) []string {
-	doubts := slices.DeleteFunc(slices.Clone(s.Gaps), func(gap string) bool { return gap == NothingAudited })
+	doubts := lists.Filter(s.Gaps, func(gap string) bool { return gap != NothingAudited })
 	played := false
 	for _, scenario := range s.Scenarios {
 		played = played || scenario.Name == f.Scenario

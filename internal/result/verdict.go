@@ -55,6 +55,10 @@ type EntryPoint struct {
 // Entry identifies the entry point.
 func (e EntryPoint) Entry() record.Entry { return record.Entry{Kind: e.Kind, Name: e.Name} }
 
+func (e EntryPoint) wasNotDriven() bool {
+	return e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised
+}
+
 // HeldRace reports whether a slot was raced in every variant and at every point, and stayed inside.
 func (e *EntryPoint) HeldRace(slot string) bool {
 	return e.Evidence != nil && slices.ContainsFunc(e.Evidence.Slots, func(s record.SlotEvidence) bool {
@@ -80,9 +84,8 @@ func (s *Server) races() (races []*record.Race) {
 // HeldRaces reports whether the server held in each race that was due, with no entry point left out.
 func (s *Server) HeldRaces() bool {
 	races := s.races()
-	isLeftOut := func(e EntryPoint) bool { return e.Verdict == VerdictSkipped || e.Verdict == VerdictNotExercised }
 	didNotHold := func(r *record.Race) bool { return r.Outcome != record.RaceHeld }
-	return len(races) > 0 && !slices.ContainsFunc(races, didNotHold) && !slices.ContainsFunc(s.EntryPoints, isLeftOut)
+	return len(races) > 0 && !slices.ContainsFunc(races, didNotHold) && !slices.ContainsFunc(s.EntryPoints, EntryPoint.wasNotDriven)
 }
 
 // SampledRaces reports whether only the default races were played.

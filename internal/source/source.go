@@ -52,8 +52,8 @@ func locateServer(server *result.Server, dir string) {
 	findings := findingsOf(server)
 	var names []string
 	for _, f := range findings {
-		if f.EntryPoint != "" && !slices.Contains(names, f.EntryPoint) {
-			names = append(names, f.EntryPoint)
+		if f.EntryPoint != "" {
+			names = lists.AppendNew(names, f.EntryPoint)
 		}
 	}
 	var inRepository, inOwnCode definitions
@@ -122,8 +122,8 @@ func inOtherLanguage(file string, loaded []string) bool {
 // loadedCode returns the source files that the server read as its code.
 func loadedCode(server *result.Server) (files []string) {
 	for _, touch := range server.Touched() {
-		if touch.Class == result.ClassRuntime && slices.Contains(sourceEndings, path.Ext(touch.Path)) && !slices.Contains(files, touch.Path) {
-			files = append(files, touch.Path)
+		if touch.Class == result.ClassRuntime && slices.Contains(sourceEndings, path.Ext(touch.Path)) {
+			files = lists.AppendNew(files, touch.Path)
 		}
 	}
 	return files

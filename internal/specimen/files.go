@@ -108,7 +108,8 @@ func (s *Server) Search(c Call, sound bool) (string, error) {
 		follow = "--no-follow"
 	}
 	if _, err := exec.LookPath(program); err != nil {
-		if program, follow = "grep", "-R"; sound {
+		program, follow = "grep", "-R"
+		if sound {
 			follow = "-r"
 		}
 	}

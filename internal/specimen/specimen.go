@@ -111,7 +111,8 @@ func Needs(names ...string) string {
 	var properties, required []string
 	for _, name := range names {
 		name, optional := strings.CutSuffix(name, "?")
-		if properties = append(properties, fmt.Sprintf(`%q: {"type": "string"}`, name)); !optional {
+		properties = append(properties, fmt.Sprintf(`%q: {"type": "string"}`, name))
+		if !optional {
 			required = append(required, fmt.Sprintf("%q", name))
 		}
 	}

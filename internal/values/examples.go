@@ -47,8 +47,7 @@ func examplesAt(text string) []string {
 	case start == "" || strings.HasPrefix(start, "```"):
 		return nil
 	case strings.ContainsAny(start[:1], "'\"`"):
-		line, _, _ := strings.Cut(start, "\n")
-		return Quoted(line)
+		return Quoted(words.FirstLine(start))
 	case start != text || strings.ContainsAny(start[:1], "<{["):
 		return []string{document(endOfDocument.Split(start, 2)[0])}
 	default:

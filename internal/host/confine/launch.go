@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/rootaudit/rootaudit/internal/host/launch"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/tempdir"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -105,7 +106,7 @@ func warnOfMissingVenv(g Grant, line launch.Line) {
 // warnOfWithheld explains beforehand why a server may find no settings.
 func warnOfWithheld(g Grant) {
 	// Nearly every package has a repository's history, and hardly a server needs it.
-	secrets := slices.DeleteFunc(slices.Clone(g.Withheld), func(path string) bool { return filepath.Base(path) == ".git" })
+	secrets := lists.Filter(g.Withheld, func(path string) bool { return filepath.Base(path) != ".git" })
 	if len(secrets) > 0 {
 		fmt.Fprintf(os.Stderr, "rootaudit: the server cannot read %q; grant what it needs with --read-only\n", secrets)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/host/launch"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -142,8 +143,8 @@ func entryOf(p *record.Process, dir string, loaded []string) string {
 // sites returns the folders of installed Python packages that the server uses.
 func (s start) sites() (sites []string) {
 	for _, file := range s.loaded {
-		if site := siteFolder.FindString(file); site != "" && !slices.Contains(sites, site) {
-			sites = append(sites, site)
+		if site := siteFolder.FindString(file); site != "" {
+			sites = lists.AppendNew(sites, site)
 		}
 	}
 	return sites

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 )
 
@@ -87,7 +88,7 @@ func (l Line) Prefetch(home string) Prefetch {
 			files[file] = text
 		}
 	}
-	plain := Override(cacheEnv, slices.Concat(settings.registry, settings.network, matching(own.Env, plainSetting))...)
+	plain := Override(cacheEnv, slices.Concat(settings.registry, settings.network, lists.Filter(own.Env, plainSetting.MatchString))...)
 	plan := Prefetch{
 		MayBeInstalled:  r.mayBeInstalled,
 		Download:        Online{Files: files},
@@ -102,7 +103,7 @@ func (l Line) Prefetch(home string) Prefetch {
 		plan.Install.Files[file] = withoutLogin(text)
 	}
 	for _, args := range r.download {
-		env := Override(plain, slices.Concat(matching(own.Env, launcherSetting), r.noCode)...)
+		env := Override(plain, slices.Concat(lists.Filter(own.Env, launcherSetting.MatchString), r.noCode)...)
 		plan.Download.Lines = append(plan.Download.Lines, Line{Args: args, Dir: l.Dir, Env: env})
 	}
 	for _, args := range r.install {
@@ -119,8 +120,8 @@ func (l Line) pastEnv() Line {
 	if len(command) == 0 {
 		return l
 	}
-	pairs := slices.DeleteFunc(slices.Clone(l.Args[:len(l.Args)-len(command)]), func(arg string) bool {
-		return strings.HasPrefix(arg, "-") || !strings.Contains(arg, "=")
+	pairs := lists.Filter(l.Args[:len(l.Args)-len(command)], func(arg string) bool {
+		return !strings.HasPrefix(arg, "-") && strings.Contains(arg, "=")
 	})
 	return Line{Args: command, Dir: l.Dir, Env: Override(l.Env, pairs...)}
 }

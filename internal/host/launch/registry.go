@@ -135,8 +135,3 @@ func withoutLogins(texts []string) (cleaned []string) {
 	}
 	return cleaned
 }
-
-// matching returns the pairs that fit pattern.
-func matching(pairs []string, pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool { return !pattern.MatchString(pair) })
-}

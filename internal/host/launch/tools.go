@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 )
 
@@ -49,7 +50,7 @@ func (l Line) tools(r recipe, settings registrySettings) Tools {
 			t.files = append(t.files, file)
 		}
 	}
-	for _, pair := range matching(settings.network, certificateSetting) {
+	for _, pair := range lists.Filter(settings.network, certificateSetting.MatchString) {
 		if _, file, _ := strings.Cut(pair, "="); filepath.IsAbs(file) {
 			t.files = append(t.files, filepath.Clean(file))
 		}

@@ -145,7 +145,8 @@ func (s *StandIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request := Request{Request: sequence.Request{Route: sequence.RouteOf(r.Method, r.URL.Path), Text: textOf(r)}, Host: host}
 	s.mu.Lock()
 	service, isWatched, earlier := s.service, s.isWatched, len(s.requests)
-	if request.IsAnswered = service != nil; earlier < maxRequests {
+	request.IsAnswered = service != nil
+	if earlier < maxRequests {
 		s.requests = append(s.requests, request)
 	}
 	s.mu.Unlock()

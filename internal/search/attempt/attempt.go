@@ -10,6 +10,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/internal/evidence"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/internal/words"
@@ -126,7 +127,7 @@ func New(w *sequence.World, c *request.Call, seen *sequence.Observation) *Attemp
 	}
 	a.noteListedOutside(d, own, scratch)
 	a.Places = PlacesIn(w, a.Call, seen)
-	children := slices.DeleteFunc(slices.Clone(seen.Processes), func(child record.Process) bool { return child.Step != d.Step })
+	children := lists.Filter(seen.Processes, func(child record.Process) bool { return child.Step == d.Step })
 	a.StartedChild = len(children) > 0
 	a.notePairs(d, own, children)
 	return a

@@ -8,6 +8,7 @@ import (
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -103,9 +104,9 @@ func (a *Attempt) ExamplePaths(slot argschema.Slot) []request.ExamplePath {
 	if example == nil || (value != example.Values[slot.Path] && value.Kind != request.Marker) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(example.Paths[slot.Path]), func(p request.ExamplePath) bool {
+	return lists.Filter(example.Paths[slot.Path], func(p request.ExamplePath) bool {
 		isSure := p.IsCertain && (p.Spelling != technique.Relative || !a.ListedFolder)
-		return !isSure && !english.MayTakePath(slot) && !a.CameUpon(slot, p)
+		return isSure || english.MayTakePath(slot) || a.CameUpon(slot, p)
 	})
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/internal/search/request"
-	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -72,7 +72,7 @@ func (a *Attempt) locate(d *request.Draft, result *Slot, accesses []record.Acces
 		}
 		calls = append(calls, access.Call)
 		if access.Errno == "ENOENT" || access.Errno == "ENOTDIR" {
-			result.Missing = values.Distinct(append(result.Missing, d.Generalise(access.Path)))
+			result.Missing = lists.AppendNew(result.Missing, d.Generalise(access.Path))
 		}
 	}
 	if best.path == "" {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/internal/calls"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -80,7 +81,7 @@ func (t trial) afterEarlier(earlier []*Call, alone *attempt.Attempt) *attempt.At
 	if after != nil && after.Step.ID == 0 {
 		// One of them lacked a value from an answer, which ends a Sequence.
 		unwanted = earlier
-		earlier = slices.DeleteFunc(slices.Clone(earlier), func(other *Call) bool { return len(other.Take) > 0 })
+		earlier = lists.Filter(earlier, func(other *Call) bool { return len(other.Take) == 0 })
 		after = t.try(earlier, unwanted)
 	}
 	after = t.withMissingFiles(earlier, after)
