@@ -143,7 +143,7 @@ func raceFix(programs []string, win *hit) string {
 	switch {
 	case isChild:
 		return programs[len(programs)-1] + " looks the path up again: give it an open descriptor, as /dev/fd/N" + orConfine
-	case slices.Contains([]string{"node", "bun", "deno"}, program):
+	case slices.Contains(javaScriptRuntimes, program):
 		return "open first, check where /proc/self/fd/N leads, and use only that descriptor; " +
 			"to write, check the folder's descriptor, and open the name under it with O_NOFOLLOW" + orConfine
 	case policy.IsPython(program):
