@@ -1,13 +1,13 @@
 package identity
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/host/launch"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -91,7 +91,7 @@ func goModuleRunBy(p *record.Process, dir string) string {
 		dir = record.InFolder(dir, moved)
 	}
 	for dir = record.InFolder(dir, launcher.Target); filepath.IsAbs(dir) && dir != "/"; dir = filepath.Dir(dir) {
-		if isFile(filepath.Join(dir, "go.mod")) {
+		if launch.IsFile(filepath.Join(dir, "go.mod")) {
 			return dir
 		}
 	}
@@ -143,16 +143,11 @@ func entryOf(p *record.Process, dir string, loaded []string) string {
 // sites returns the folders of installed Python packages that the server uses.
 func (s start) sites() (sites []string) {
 	for _, file := range s.loaded {
-		if site := siteFolder.FindString(file); site != "" && !slices.Contains(sites, site) {
-			sites = append(sites, site)
+		if site := siteFolder.FindString(file); site != "" {
+			sites = lists.AppendNew(sites, site)
 		}
 	}
 	return sites
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func hasShebang(file string) bool { return strings.HasPrefix(launch.TextOf(file), "#!") }

@@ -102,7 +102,7 @@ func (l Line) projectNpmrc() []string {
 // settingsIn returns the settings in a file as variables, whose names begin with prefix.
 // It leaves out a setting that needs a variable which the line does not have.
 func (l Line) settingsIn(file, prefix string) (pairs []string) {
-	for line := range strings.Lines(textOf(file)) {
+	for line := range strings.Lines(TextOf(file)) {
 		isComplete := true
 		line = npmrcVariable.ReplaceAllStringFunc(line, func(use string) string {
 			value := l.Getenv(npmrcVariable.FindStringSubmatch(use)[1])
@@ -134,9 +134,4 @@ func withoutLogins(texts []string) (cleaned []string) {
 		}
 	}
 	return cleaned
-}
-
-// matching returns the pairs that fit pattern.
-func matching(pairs []string, pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool { return !pattern.MatchString(pair) })
 }

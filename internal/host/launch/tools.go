@@ -1,10 +1,10 @@
 package launch
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/policy"
 )
 
@@ -46,11 +46,11 @@ func (l Line) tools(r recipe, settings registrySettings) Tools {
 		file := l.absolute(localPath(name))
 		if isExecutable(file) && isPython(file) {
 			addCommand(file)
-		} else if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+		} else if IsFile(file) {
 			t.files = append(t.files, file)
 		}
 	}
-	for _, pair := range matching(settings.network, certificateSetting) {
+	for _, pair := range lists.Filter(settings.network, certificateSetting.MatchString) {
 		if _, file, _ := strings.Cut(pair, "="); filepath.IsAbs(file) {
 			t.files = append(t.files, filepath.Clean(file))
 		}
