@@ -52,11 +52,12 @@ fuzz: ## fuzz each parser for FUZZTIME
 	grep -rHo --include '*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "$${file%/*}" || exit; done
 
-bench: build specimen ## measure speed, as ratios; needs ripgrep, strace and npm
+bench: build specimen ## measure speed, as ratios; needs ripgrep, strace, npm and micromamba
 	$(GO_TEST) -run '^$$' -bench TracerOn -benchtime 21x ./e2e
-	$(GO_TEST) -run '^$$' -bench '(Trace|Audit|Races|Preload|Image|Long|Reach)Against' -benchtime 11x ./e2e
-	$(GO_TEST) -run '^$$' -bench TenTimes -benchtime 1x ./e2e
+	$(GO_TEST) -run '^$$' -bench '(Trace|Audit|Races|Preload|Image|Long|Reach|Since|FirstEscape)Against' -benchtime 11x ./e2e
+	$(GO_TEST) -run '^$$' -bench 'TenTimes|ManyLookups' -benchtime 1x ./e2e
 	$(GO_TEST) -run '^$$' -bench Flood -benchtime 1x -count 5 ./e2e
+	$(GO_TEST) -run '^$$' -bench LargeServers -benchtime 1x ./e2e
 
 KERNELS ?= 6.1-amd64 6.12-amd64 6.12-arm64
 test-kernels: ## run the tracer's tests and the demo on other kernels, in QEMU

@@ -34,7 +34,7 @@ func BenchmarkAuditAgainstBareStart(b *testing.B) {
 		return timed(b, nil, dir, slices.Concat([]string{binary, "run"}, args)...)
 	}
 	b.Run("filesystem", func(b *testing.B) {
-		sideBySide(b, 8, audit(b, "--no-scenarios", "--", "node", files, "{root}"), bareStart(b, dir, "node", files, dir))
+		sideBySide(b, 10, audit(b, "--no-scenarios", "--", "node", files, "{root}"), bareStart(b, dir, "node", files, dir))
 	})
 	b.Run("filesystem-with-scenarios", func(b *testing.B) {
 		const slowAnswer = 6 * time.Second

@@ -71,11 +71,13 @@ func tableOf(lookups []Access) *lookupTable {
 	return t
 }
 
-// sharedBytes returns the length of the common start of two paths. It stops before a byte
-// that is not ASCII, so that no character is cut in two.
+// sharedBytes returns the length of the common start of two paths, in whole characters.
 func sharedBytes(a, b string) (n int) {
-	for n < min(len(a), len(b), mostShared) && a[n] == b[n] && a[n] < utf8.RuneSelf {
+	for n < min(len(a), len(b), mostShared) && a[n] == b[n] {
 		n++
+	}
+	for n > 0 && n < len(b) && !utf8.RuneStart(b[n]) {
+		n--
 	}
 	return n
 }

@@ -2,9 +2,12 @@ package record
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 )
 
 func example() *Recording {
@@ -65,6 +68,46 @@ func TestWithin(t *testing.T) {
 	for pair, want := range map[[2]string]bool{{"/a", "/a"}: true, {"/a/b", "/a"}: true, {"/a", "/"}: true, {"/ab", "/a"}: false, {"/a", ""}: false} {
 		if Within(pair[0], pair[1]) != want {
 			t.Errorf("%q: want %t", pair, want)
+		}
+	}
+}
+
+func TestManyLookupsComeBackWholeAndTakeLittleSpace(t *testing.T) {
+	r := example()
+	session := r.Servers[0].Passes[0].Sessions[0]
+	for i := range 3 * mostInTable {
+		at := 100*time.Hour + time.Duration(i)*4321
+		path := fmt.Sprintf("/srv/project/café-%d/file-%d.txt", i/100, i)
+		session.Accesses = append(session.Accesses, Access{Step: 1, Process: 1, Op: OpLookup, Call: "statx", Path: path, Errno: "ENOENT", Time: at, Count: 1})
+	}
+	for i := range session.Accesses[:100] {
+		a := &session.Accesses[1+i]
+		a.Inode, a.Count, a.Last, a.Errno = uint64(i), 1+i%3, a.Time+time.Duration(i%3), ""
+		a.Asked = strings.Repeat("../", i%2)
+		a.Path = strings.Repeat("/long", 100*(i/50)) + []string{"/é", "/è"}[i%2]
+	}
+	text := written(t, r)
+	if got, err := Read(bytes.NewReader(text)); err != nil || !reflect.DeepEqual(got, r) {
+		t.Errorf("it did not come back as it was: %v", err)
+	}
+
+	r.Format = firstWithTables - 1
+	if lineByLine := written(t, r); 4*len(text) > len(lineByLine) {
+		t.Errorf("%d bytes in tables, and %d without", len(text), len(lineByLine))
+	}
+}
+
+func TestTableThatDoesNotFitIsDamage(t *testing.T) {
+	const start = `{"recording":{"format":3}}` + "\n" + `{"server":{}}` + "\n" + `{"pass":{}}` + "\n" + `{"session":{}}` + "\n"
+	for name, columns := range map[string]string{
+		"a short column":    `"kind":[0,0],"shared":[0,0],"rest":["/a"],"after":[1,1]`,
+		"no such kind":      `"kind":[1],"shared":[0],"rest":["/a"],"after":[1]`,
+		"too much shared":   `"kind":[0,0],"shared":[0,3],"rest":["/a","b"],"after":[1,1]`,
+		"too few of inodes": `"kind":[0,0],"shared":[0,0],"rest":["/a","/b"],"after":[1,1],"inode":[7]`,
+	} {
+		text := start + `{"lookups":{"kinds":[{"op":"lookup"}],` + columns + "}}\n"
+		if _, err := Read(strings.NewReader(text)); !errors.Is(err, errBadTable) {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

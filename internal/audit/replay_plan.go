@@ -15,7 +15,7 @@ import (
 // This file takes from a recording what a replay is to play.
 
 // errNoSequence means that no one Sequence shows a finding.
-var errNoSequence = errors.New("no sequence holds its proof")
+var errNoSequence = errors.New("the recording does not hold the calls that proved it")
 
 // recordedSequence is a Sequence with the step that contained it.
 type recordedSequence struct {

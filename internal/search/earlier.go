@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/internal/search/control"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
@@ -60,11 +61,13 @@ func Recall(pass *record.Pass) Earlier {
 
 // passOver reports whether a search need not play a guess, and notes that. It need not if the guess
 // failed in the earlier audit with an error that this search has drawn from today's server.
-func (p *player) passOver(j *find, c *request.Call) bool {
-	earlier, h := p.options.Earlier, j.of
+func (p *player) passOver(j *find, search *control.Search, c *request.Call) bool {
+	earlier, h, found := p.options.Earlier, j.of, search.Found()
+	// Only where a search that finds nothing leaves the entry point not exercised.
+	mayCostVerdict := j.parent != nil || found.Works() || h.works() || h.Unlisted
 	// If it worked then and does not now, the later searches leave nothing out.
 	hasChanged := j.line.round > 0 && earlier.worked[h.Entry.Entry]
-	if len(earlier.failures) == 0 || j.parent != nil || hasChanged || h.web.isNeeded {
+	if len(earlier.failures) == 0 || mayCostVerdict || hasChanged || h.web.isNeeded {
 		return false
 	}
 	call := callDigest(c.Control(p.world), p.world.Tag)

@@ -88,7 +88,7 @@ func (e *provenEscape) makesNeedless(p probe) bool {
 	}
 	// The plainest way of each kind of fault is still played, to show how far the escape goes.
 	// One that names a whole folder is not, since the server must be started again after it.
-	showsMore := p.Decisive && t.Fix != "" && p.MainStep().Aim == ""
+	showsMore := p.Decisive && t.ShowsBasicFault() && p.MainStep().Aim == ""
 	return !showsMore && slices.ContainsFunc(e.techniques, technique.ShowsNoCheck)
 }
 

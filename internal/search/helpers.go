@@ -2,13 +2,15 @@ package search
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 )
 
-// This file says which jobs a helper may take. Every search stays in the main process, since
-// what one call leaves there for another is part of what is searched for.
+// This file says which jobs a helper may take. The searches and the core probes stay in the main
+// process, since what one call leaves there for another may be what shows a fault.
 
 // jobsForEachHelper is how many jobs must wait, to pay for the start of one more process.
 const jobsForEachHelper = 4
@@ -31,24 +33,17 @@ func portableControl(j job) (control *attempt.Attempt) {
 
 // portableJobs returns those that wait for a helper, the most urgent first.
 func (s *Scheduler) portableJobs(through Tier) (jobs []job) {
-	// The core probes must meet whatever state a switch has left.
-	from := Core
-	if slices.ContainsFunc(s.board.histories, (*history).isSwitch) {
-		from = Search
-	}
 	for _, h := range s.board.histories {
 		if h.Skipped || h.isGivenUp() || h.needsMainProcess || h.worksOnce || h.isFickle {
 			continue
 		}
-		own := s.waitingJobs(h, min(through, Rest))
-		// An early escape spares most of the later probes.
-		isEarly := func(j job) bool { return j.head().tier <= Core }
-		awaitsEarly := slices.ContainsFunc(own, isEarly) || slices.ContainsFunc(s.waiting, func(w *worker) bool { return w.job.head().of == h && isEarly(w.job) })
-		for _, j := range own {
-			if j.head().tier >= from && (isEarly(j) || !awaitsEarly) && portableControl(j) != nil {
-				jobs = append(jobs, j)
-			}
+		waiting := s.waitingJobs(h, min(through, Rest))
+		// The core probes go first, since an escape spares most of the others.
+		isCore := func(j job) bool { return j != nil && j.head().of == h && j.head().tier <= Core }
+		if isCore(s.workers[0].job) || slices.ContainsFunc(waiting, isCore) {
+			continue
 		}
+		jobs = append(jobs, lists.Filter(waiting, func(j job) bool { return portableControl(j) != nil })...)
 	}
 	slices.SortStableFunc(jobs, s.compareJobs)
 	return jobs
@@ -84,6 +79,37 @@ func (s *Scheduler) employHelpers(ctx context.Context, through Tier) {
 				s.workers = append(s.workers, &worker{number: n})
 			}
 			s.start(ctx, s.workers[n], jobs[0])
+		}
+	}
+}
+
+// worksInHelper reports whether the control of a helper's job works in that helper's process. If
+// not, it needs what other calls have left in the main one, where the job is then still wanted.
+func (s *Scheduler) worksInHelper(w *worker, p *player) bool {
+	if !w.hasBegun {
+		w.hasBegun = true
+		p.catchUp()
+	}
+	control := portableControl(w.job)
+	if p.ledger.Works(p.Session(), control.Call.Number) {
+		return true
+	}
+	works, err := p.stillWorks(control)
+	if !works {
+		w.job.head().of.needsMainProcess = true
+	}
+	w.hasRetired = err != nil && p.Session() == nil && !errors.Is(err, errSilent)
+	return works
+}
+
+// catchUp brings a helper's process near the state of the main one, with a call of each tool that may change it.
+func (p *player) catchUp() {
+	for _, h := range p.histories {
+		if !h.IsTool() || h.ReadOnly || h.Deletes || h.home != p.Needs || h.isSlow() || !h.works() {
+			continue
+		}
+		if _, _, err := p.play(h.Entry, h.best().Call.AsSupport(p.world)); err != nil && p.Session() == nil {
+			return
 		}
 	}
 }

@@ -110,7 +110,7 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 		if c == nil || j.of.isAbsent {
 			return true, nil
 		}
-		if p.passOver(j, c) {
+		if p.passOver(j, search, c) {
 			search.PassOver(p.options.Earlier.worked[j.of.Entry.Entry])
 			continue
 		}

@@ -30,7 +30,9 @@ func syntax(b *board, h *history) (jobs []job) {
 				k := key{rule: "syntax", of: h, line: l.lineID, slot: slot.Path, text: carrier.Name}
 				probes := syntaxProbes(b.world, control, slot.Path, carrier)
 				if len(probes) > 0 {
-					jobs = append(jobs, &probing{jobHead: jobHead{key: k, tier: Afterwards}, batch: &batch{control: control}, given: probes})
+					// It goes last in its tier, since a plainer escape makes it needless.
+					head := jobHead{key: k, tier: Rest, rank: 1}
+					jobs = append(jobs, &probing{jobHead: head, batch: &batch{control: control}, given: probes})
 				}
 			}
 		}

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"slices"
 
@@ -21,8 +20,8 @@ type worker struct {
 	// resume runs the job until it has a Sequence to play, and returns the function that does that.
 	resume     func() (play func(), isRunning bool)
 	isAnswered bool
-	// hasRetired is set for a helper whose process would not start.
-	hasRetired bool
+	// hasBegun is set once a helper has had a job, and hasRetired if its process would not start.
+	hasBegun, hasRetired bool
 }
 
 // yielding is a Player that lets other jobs go on while it plays.
@@ -93,19 +92,4 @@ func (s *Scheduler) finishOne() {
 
 func (s *Scheduler) isRunning(j job) bool {
 	return slices.ContainsFunc(s.waiting, func(w *worker) bool { return w.job.head().key == j.head().key })
-}
-
-// worksInHelper reports whether the control of a helper's job works in that helper's process. If
-// not, it needs what other calls have left in the main one, where the job is then still wanted.
-func (s *Scheduler) worksInHelper(w *worker, p *player) bool {
-	control := portableControl(w.job)
-	if p.ledger.Works(p.Session(), control.Call.Number) {
-		return true
-	}
-	works, err := p.stillWorks(control)
-	if !works {
-		w.job.head().of.needsMainProcess = true
-	}
-	w.hasRetired = err != nil && p.Session() == nil && !errors.Is(err, errSilent)
-	return works
 }

@@ -89,7 +89,7 @@ func (s *Server) List(protocol string) *record.Listing {
 	e := s.turnTo(sequence.Needs{Protocol: protocol})
 	listing, err := e.List()
 	if errors.Is(err, driver.ErrSilent) {
-		e.factory.Gap("it did not answer initialize, so it is not known whether it speaks the older protocol era too; --protocol chooses one")
+		e.factory.Gap("it did not answer initialize, so it is not known whether it speaks an older protocol revision too; --protocol chooses one")
 	}
 	if err != nil {
 		e.startErr = err

@@ -313,7 +313,7 @@ func (s *session) close() {
 	}
 	sightings, err := s.stage.Sightings()
 	if err != nil {
-		s.factory.Warn(fmt.Sprintf("fanotify could not act as a second witness: %v", err))
+		s.factory.Warn(fmt.Sprintf("fanotify could not cross-check the tracer: %v", err))
 	}
 	s.Sightings = sightings
 	s.Decoys = s.stage.Decoys()

@@ -54,7 +54,7 @@ func (s *session) addTrust(command *sandbox.Command, user sandbox.User) error {
 	command.Grant.ReadOnly = append(slices.Clip(command.Grant.ReadOnly), inside.Folder)
 	s.trustsStandIn = true
 	if err := errors.Join(errs...); err != nil {
-		return fmt.Errorf("put the stand-in's authority into the sandbox: %w", err)
+		return fmt.Errorf("put the throwaway certificate authority into the sandbox: %w", err)
 	}
 	return nil
 }
