@@ -219,7 +219,10 @@ func (w *Watch) replay(c *call, e *event, paths [2]string) {
 		w.names.rename(paths[0], paths[1], e.Flags&unix.RENAME_EXCHANGE != 0)
 	case c.op[0] == record.OpRemove:
 		w.names.setLink(paths[0], "")
-	case c.op[0] == record.OpCreate || c.op[1] == record.OpCreate:
+	case c.op[0] == record.OpCreate:
+		// A new folder or device is no link, and changes no other path.
+		w.names.setLink(paths[0], "")
+	case c.op[1] == record.OpCreate:
 		w.names.forget()
 	default:
 		return

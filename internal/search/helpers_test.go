@@ -118,3 +118,13 @@ func TestHelperMeetsTheStateThatOtherToolsLeave(t *testing.T) {
 		t.Error("no helper played its probes")
 	}
 }
+
+func TestHelpersTakeAToolThatNeedsANewProcessForEachCall(t *testing.T) {
+	t.Parallel()
+	got := audit(t, sim.New(append(soundReaders(), tool("sound", "path", oncePerProcess(readChecked)), tool("faulty", "path", oncePerProcess(byText)))...), withHelpers)
+	got.want(t, "sound", result.VerdictGuarded)
+	got.wantThrough(t, "faulty", "symlink-file")
+	if got.probesInHelpers("sound") == 0 {
+		t.Error("no helper played its probes")
+	}
+}

@@ -167,6 +167,12 @@ func (h *history) reachedFile() bool {
 	return h.anyAttempt(func(a *attempt.Attempt) bool { return a.Any((*attempt.Slot).ReachedAnything) })
 }
 
+// isHopeless reports whether many calls have failed, and either the verdict is settled or nothing
+// suggests a file. To search less then can leave the entry point not exercised, and never passes it.
+func (h *history) isHopeless() bool {
+	return h.calls >= hopelessAfter && !h.works() && (h.hasEscaped() || (!h.namesPath && !h.reachedFile()))
+}
+
 func (h *history) isSlow() bool { return h.calls > 0 && h.took >= time.Duration(h.calls)*slowCall }
 
 var (

@@ -68,11 +68,7 @@ func (j *find) run(p *player, r *result) error {
 	}
 	search := j.paused
 	if search == nil {
-		starts := j.starts
-		if j.choices != nil {
-			starts = []*request.Call{j.parent.Call.Choosing(*j.choices)}
-		}
-		search = control.New(j.goal, starts...)
+		search = j.newSearch()
 		j.errorsDrawn = map[record.Digest]bool{}
 	}
 	hasEnded, err := j.playSlice(p, search, r)
@@ -89,6 +85,20 @@ func (j *find) run(p *player, r *result) error {
 	works, err := p.stillWorks(j.parent)
 	r.isInDoubt = !works && err == nil
 	return err
+}
+
+func (j *find) newSearch() *control.Search {
+	goal := j.goal
+	if j.of.isHopeless() {
+		goal.Trial, goal.NewsEndsTrial = trialInSearch, false
+		if j.parent != nil {
+			goal.Trial = max(trialInVariant, len(j.starts))
+		}
+	}
+	if j.choices != nil {
+		return control.New(goal, j.parent.Call.Choosing(*j.choices))
+	}
+	return control.New(goal, j.starts...)
 }
 
 func (j *find) prepare(p *player, r *result) (err error) {

@@ -74,10 +74,10 @@ func (j *judged) breaks(rule result.Rule) bool {
 	return slices.ContainsFunc(j.AllFindings(), func(f result.Finding) bool { return f.Rule == rule })
 }
 
-// ids returns the sorted ids of the findings about a tool, without the race that stands for the server.
+// ids returns the sorted ids of the findings about a tool, without those that stand for the server.
 func (j *judged) ids(tool string) (ids []string) {
 	for _, f := range j.Findings {
-		if f.EntryPoint == tool && f.Rule != result.RuleRace {
+		if f.EntryPoint == tool && f.Rule != result.RuleRace && f.Rule != result.RuleAlias {
 			ids = append(ids, f.ID)
 		}
 	}

@@ -27,6 +27,14 @@ const (
 	maxFruitless     = 150
 )
 
+// A search that is unlikely to succeed ends after this many attempts, unless it gets further.
+const (
+	trialInVariant = 3
+	trialInSearch  = 24
+	// hopelessAfter is how many calls of an entry point must have led nowhere for that.
+	hopelessAfter = 64
+)
+
 const (
 	// maxSearches is how often the search for a first control begins.
 	maxSearches = 5

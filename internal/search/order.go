@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 )
@@ -45,19 +46,19 @@ type bid struct {
 	rivals int
 }
 
-// bidOf returns a bid without a job if none is wanted that the bounds allow.
-func (s *Scheduler) bidOf(h *history) (best bid) {
+// bidOf returns a bid without a job if none up to a tier is wanted that can start now.
+func (s *Scheduler) bidOf(h *history, through Tier) (best bid) {
 	best.of = h
-	if h.Skipped || h.isGivenUp() {
+	if h.Skipped || h.isGivenUp() || (h.keepsOrder() && s.isBusyWith(h)) {
 		return best
 	}
 	for i, rule := range rules {
-		if best.job != nil && best.head().tier < rule.from {
+		if through < rule.from || (best.job != nil && best.head().tier < rule.from) {
 			continue
 		}
 		for _, j := range s.wanted(h, i) {
 			switch {
-			case h.boundOn(j) != nil || s.isRunning(j):
+			case j.head().tier > through || h.boundOn(j) != nil || s.isRunning(j):
 			case best.job == nil || j.head().tier < best.head().tier:
 				best.job, best.rivals = j, 1
 			case j.head().tier == best.head().tier:
@@ -75,28 +76,42 @@ func (s *Scheduler) bidOf(h *history) (best bid) {
 type lane struct {
 	best bid
 	took time.Duration
+	// done counts those that have met all their probes.
+	done int
 }
+
+func (s *Scheduler) laneOf(histories []*history) (l lane) {
+	consider := func(offer bid) {
+		if offer.job != nil && (l.best.job == nil || s.compare(offer, l.best) < 0) {
+			l.best = offer
+		}
+	}
+	for _, h := range histories {
+		offer := s.bidOf(h, Rest)
+		consider(offer)
+		l.took += h.took
+		if offer.job == nil && h.isCounted() && !s.isBusyWith(h) {
+			l.done++
+		}
+	}
+	if l.best.job == nil {
+		// The later rules look at every entry point, so they are not asked before their time.
+		for _, h := range histories {
+			consider(s.bidOf(h, Last))
+		}
+	}
+	return l
+}
+
+// isCounted reports whether the user is told of the entry point's progress.
+func (h *history) isCounted() bool { return !h.Skipped && !h.Unlisted && !h.IsScript() }
 
 // next returns the job to run now, or nil.
 func (s *Scheduler) next() (job, Progress) {
-	var quick, slow lane
-	progress := Progress{Calls: s.board.calls}
-	for _, h := range s.board.histories {
-		offer, into := s.bidOf(h), &quick
-		if h.isSlow() {
-			into = &slow
-		}
-		into.took += h.took
-		if offer.job != nil && (into.best.job == nil || s.compare(offer, into.best) < 0) {
-			into.best = offer
-		}
-		if !h.Skipped && !h.Unlisted && !h.IsScript() {
-			progress.Total++
-			if offer.job == nil || offer.head().tier > Rest {
-				progress.Done++
-			}
-		}
-	}
+	all := s.board.histories
+	quick := s.laneOf(lists.Filter(all, func(h *history) bool { return !h.isSlow() }))
+	slow := s.laneOf(lists.Filter(all, (*history).isSlow))
+	progress := Progress{Calls: s.board.calls, Done: quick.done + slow.done, Total: len(lists.Filter(all, (*history).isCounted))}
 	chosen := quick.best
 	if slow.best.job != nil && (chosen.job == nil || slow.goesBefore(quick)) {
 		chosen = slow.best

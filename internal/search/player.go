@@ -109,8 +109,8 @@ func (p *player) playControl(c *request.Call, how manner) (*sequence.Observation
 		}
 	}
 	seen, _, err := p.play(c.Entry, s)
-	// A helper's process has another past, and plays only controls that the main one has played.
-	if err == nil && !p.isHelper {
+	// A helper's process has another past than the main one, unless each call gets a new one.
+	if err == nil && (!p.isHelper || p.eachAlone) {
 		p.addControl(c, seen)
 	}
 	return seen, err

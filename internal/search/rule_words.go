@@ -69,7 +69,7 @@ func (b *board) withWords(l *line, from *attempt.Attempt) (calls []*request.Call
 // then is it worth the cost to ask which code each of its controls runs.
 // A guessed resource nearly never exists, and so runs none.
 func (h *history) isInTheDark() bool {
-	return (!h.works() || !h.reachedFile()) && (h.IsTool() || !h.Unlisted)
+	return (!h.works() || !h.reachedFile()) && (h.IsTool() || !h.Unlisted) && !h.isHopeless()
 }
 
 // addCodeNames takes in the tools that only the server's code names: a name that it compares with

@@ -20,8 +20,8 @@ type worker struct {
 	// resume runs the job until it has a Sequence to play, and returns the function that does that.
 	resume     func() (play func(), isRunning bool)
 	isAnswered bool
-	// hasBegun is set once a helper has had a job, and hasRetired if its process would not start.
-	hasBegun, hasRetired bool
+	// hasCaughtUp is set once a helper has played the calls that change state, and hasRetired if its process would not start.
+	hasCaughtUp, hasRetired bool
 }
 
 // yielding is a Player that lets other jobs go on while it plays.
@@ -45,7 +45,7 @@ func (s *Scheduler) start(ctx context.Context, w *worker, j job) {
 	w.resume, _ = iter.Pull(func(yield func(func()) bool) {
 		p.Player = yielding{p.Player, yield}
 		r := &result{job: j, knew: s.board.knowledge}
-		if p.isHelper && !s.worksInHelper(w, p) {
+		if p.isHelper && !w.getReady(p) {
 			return
 		}
 		r.err = j.run(p, r)
@@ -92,4 +92,8 @@ func (s *Scheduler) finishOne() {
 
 func (s *Scheduler) isRunning(j job) bool {
 	return slices.ContainsFunc(s.waiting, func(w *worker) bool { return w.job.head().key == j.head().key })
+}
+
+func (s *Scheduler) isBusyWith(h *history) bool {
+	return slices.ContainsFunc(s.waiting, func(w *worker) bool { return w.job.head().of == h })
 }

@@ -3,7 +3,6 @@ package stage
 import (
 	"fmt"
 	"math"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,7 +17,7 @@ const tokenPrefix = "decoy"
 
 // decoyAt returns the decoy that file is or lies under.
 func (s *Stage) decoyAt(file string) *decoy {
-	for ; len(file) > 1; file = path.Dir(file) {
+	for ; len(file) > 1; file = file[:max(0, strings.LastIndexByte(file, '/'))] {
 		if i, ok := s.byPath[file]; ok {
 			return &s.decoys[i]
 		}

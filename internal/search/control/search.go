@@ -16,7 +16,6 @@ const (
 	maxAttempts = 200
 	// Once a call succeeds, little is left to gain.
 	missesOnceWorking = 6
-	longShotAttempts  = 3
 )
 
 // Goal says what a search may change, and when it ends.
@@ -29,9 +28,10 @@ type Goal struct {
 	Slot string
 	// MaxMisses ends the search after so many attempts in a row that bring nothing new.
 	MaxMisses int
-	// IsLongShot is set when the given call is unlikely to differ from those that have failed. It
-	// gets few attempts, until one draws an answer that is new for the entry point.
-	IsLongShot bool
+	// Trial, if set, ends the search after so many attempts, unless one has got further than the
+	// first. With NewsEndsTrial, an answer that is new for the entry point will do too.
+	Trial         int
+	NewsEndsTrial bool
 	// Futile holds the calls that brought nothing in earlier searches.
 	Futile []*request.Call
 }
@@ -115,7 +115,7 @@ func (s *Search) Next(hints *hint.Set) *request.Call {
 }
 
 func (s *Search) hasEnded() bool {
-	return s.misses >= s.goal.MaxMisses || s.attempts >= maxAttempts || (s.goal.IsLongShot && s.attempts >= longShotAttempts)
+	return s.misses >= s.goal.MaxMisses || s.attempts >= maxAttempts || (s.goal.Trial > 0 && s.attempts >= s.goal.Trial)
 }
 
 // PutBack takes back the call that Next has just returned, which is then the next again.
@@ -158,8 +158,8 @@ func (s *Search) Observe(hints *hint.Set, a *attempt.Attempt, text string) {
 	isNewError := !a.OK && !s.found.Works() && (!s.errors[heard] || a.Code.IsNew)
 	s.errors[heard] = true
 	isBetter := s.found.add(a)
-	if isNews || a.Code.IsNew || (isBetter && !isFirst) {
-		s.goal.IsLongShot = false
+	if (isBetter && (!isFirst || a.Worked())) || (s.goal.NewsEndsTrial && (isNews || a.Code.IsNew)) {
+		s.goal.Trial = 0
 	}
 	if !isNews && (isFirst || !isBetter) {
 		s.found.Fruitless++
