@@ -11,7 +11,7 @@ AS_ROOT := sudo -H --preserve-env=CI,ROUNDS env -u SUDO_UID -u SUDO_GID -u SUDO_
 endif
 GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) ROOTAUDIT_SPECIMEN=$(SPECIMEN) $(TEST_ENV)' -count 1 -timeout 40m -parallel 4
 
-.PHONY: help build specimen demo unit test field grid model race fuzz bench test-kernels test-install lint generate dist
+.PHONY: help build specimen demo unit test field grid model race fuzz bench test-kernels test-install lint vuln generate dist
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-13s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -22,10 +22,10 @@ build: ## build bin/rootaudit
 specimen: ## build bin/specimen, the server that the tests audit
 	CGO_ENABLED=0 go build -o '$(SPECIMEN)' ./e2e/testdata/specimen
 
-demo: build ## audit the built-in specimen
+demo: build ## audit a built-in server with known faults
 	$(SUDO) '$(BINARY)' demo
 
-unit: ## run the tests that need no root, network or npm, in seconds
+unit: ## run the tests that need no root, network or npm
 	go test ./cmd/... ./corpus/... ./driver ./record ./internal/...
 
 test: build specimen ## run the tests, as root
@@ -75,6 +75,14 @@ model-syntax: ## try the probes on every server of the models of glob patterns a
 lint: ## run go vet and golangci-lint
 	go vet ./... ./e2e/testdata/specimen
 	golangci-lint run ./... ./e2e/testdata/specimen
+
+# The database is also published as a Go module, so a module proxy is all that this needs.
+# It is pinned so that a commit keeps its result. The workflow sets @latest.
+VULNDB ?= golang.org/x/vulndb@v0.0.0-20261105234957-e22db6528018
+vuln: ## look for known vulnerabilities in what a release would hold; needs govulncheck
+	go mod download $(VULNDB)
+	GOTOOLCHAIN=go$$(go list -m -f '{{.Version}}' go@patch) \
+		govulncheck -db "file://$$(go list -m -f '{{.Dir}}' $(VULNDB))/data/osv" ./cmd/rootaudit
 
 generate: ## rebuild the BPF objects with clang 14 and the generated docs
 	go generate ./bpf

@@ -16,6 +16,8 @@ import (
 type largeServer struct {
 	name, npm, script string
 	flags, arguments  []string
+	// isMostlySearch is set if few of its calls are probes, so that --since has much to save.
+	isMostlySearch bool
 }
 
 var largeServers = []largeServer{
@@ -23,6 +25,8 @@ var largeServers = []largeServer{
 	{
 		name: "duckdb", npm: "@seed-ship/duckdb-mcp-native@1.6.2", script: "@seed-ship/duckdb-mcp-native/dist/server/mcp-server.js",
 		flags: []string{"--cwd", "{root}", "--env", "MCP_SECURITY_MODE=development", "--env", "DUCKDB_MEMORY=4GB", "--env", "DUCKDB_THREADS=4"},
+
+		isMostlySearch: true,
 	},
 	{
 		name: "git", npm: "@cyanheads/git-mcp-server@2.15.3", script: "@cyanheads/git-mcp-server/dist/index.js",
@@ -67,11 +71,13 @@ func BenchmarkLargeServers(b *testing.B) {
 				return timed(b, nil, "/", slices.Concat([]string{program, "run"}, flags, server.line(b))...)().Seconds()
 			}
 			for b.Loop() {
-				released, first, second := audit(release), audit(binary, "--out", out), audit(binary, "--since", out)
+				released, first := audit(release), audit(binary, "--out", out)
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(first, "s")
 				b.ReportMetric(first/released, "of-release")
-				b.ReportMetric(second/first, "since/first")
+				if server.isMostlySearch {
+					b.ReportMetric(audit(binary, "--since", out)/first, "since/first")
+				}
 			}
 		})
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/record"
 )
 
 func wantValid(t *testing.T, schemaFile, document string) {
@@ -180,7 +181,7 @@ func TestRecordingIsJudgedAgain(t *testing.T) {
 			t.Errorf("%s: %s", file, got)
 		}
 	}
-	// With the tracer's accesses taken out, the second witness still has its say.
+	// With the tracer's accesses taken out, the fanotify cross-check still has its say.
 	wantText(t, unprivilegedReport(t, dir, "unseen").finding(t, result.RuleEscape, "find_files").BlindSpot, "watch on the decoys")
 }
 
@@ -224,9 +225,14 @@ func TestSeedRepeatsTheRequests(t *testing.T) {
 	privileged(t)
 	requests := func(seed string) string {
 		out := tree(t)
-		auditSpecimen(t, "--tools files,learning", "--seed", seed, "--out", out)
+		auditSpecimen(t, "--tools files,learning", "--no-scenarios", "--jobs", "2", "--seed", seed, "--out", out)
+		sessions := readRecording(t, out).Servers[0].Passes[0].Sessions
+		helper := slices.IndexFunc(sessions, func(s *record.Session) bool { return s.Second })
+		if helper < 0 {
+			t.Fatal("no second process took probes")
+		}
 		var all []json.RawMessage
-		for _, step := range readRecording(t, out).Servers[0].Passes[0].Sessions[0].Steps {
+		for _, step := range slices.Concat(sessions[0].Steps, sessions[helper].Steps) {
 			all = append(all, step.Request)
 		}
 		text, err := json.Marshal(all)

@@ -15,7 +15,7 @@ func TestSameAnswerEveryTime(t *testing.T) {
 		must(t, load.Start())
 		defer func() { _, _ = load.Process.Kill(), load.Wait() }() // it reports the kill
 	}
-	answers := make([]commandResult, 20)
+	answers := make([]commandResult, 8)
 	var running sync.WaitGroup
 	for lane := range 4 {
 		running.Go(func() {

@@ -7,7 +7,12 @@ permissions:
   contents: read
 jobs:
   check:
+    strategy:
+      matrix:
+        part: [checks, tests, field]
     runs-on: ubuntu-24.04
+    env:
+      VULNDB: golang.org/x/vulndb@latest
     container:
       image: golang:1.26-bookworm
       options: --privileged
@@ -21,6 +26,4 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: git config --global --add safe.directory "$PWD" && .ci/run
-      - run: make race
-      - run: go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...
+      - run: git config --global --add safe.directory "$PWD" && .ci/run ${{ matrix.part }}
