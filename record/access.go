@@ -151,7 +151,7 @@ type Contact struct {
 	Time  time.Duration `json:"time"`
 }
 
-// Sighting is what the second witness saw happen to a decoy.
+// Sighting is what the fanotify cross-check saw happen to a decoy.
 type Sighting struct {
 	Step int    `json:"step,omitempty"`
 	Op   Op     `json:"op"`

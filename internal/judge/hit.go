@@ -15,10 +15,10 @@ import (
 )
 
 // hit is one piece of evidence that the server reached a file. It comes from an
-// access, from the second witness, or from a decoy's token in an answer.
+// access, from the fanotify cross-check, or from a decoy's token in an answer.
 type hit struct {
 	session *session
-	// access is nil if only a token or the second witness tells of the hit.
+	// access is nil if only a token or the fanotify cross-check tells of the hit.
 	access *record.Access
 	path   string
 	kind   accessKind
@@ -31,7 +31,7 @@ type hit struct {
 	returned bool
 	// sentTo is the host of a request that held the file's content, if any did.
 	sentTo string
-	// onlyWitnessed is set when the second witness saw what the tracer did not.
+	// onlyWitnessed is set when the fanotify cross-check saw what the tracer did not.
 	onlyWitnessed bool
 }
 
@@ -72,7 +72,7 @@ func (s *session) tracedHits() []*hit {
 	return hits
 }
 
-// witnessedHits returns a hit for each thing that the second witness saw happen to
+// witnessedHits returns a hit for each thing that the fanotify cross-check saw happen to
 // a decoy, and that no access explains.
 func (s *session) witnessedHits() []*hit {
 	traced := map[string]bool{}

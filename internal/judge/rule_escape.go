@@ -70,14 +70,14 @@ func describeCarrier(f *draft, proof *hit) {
 	f.Fix = cmp.Or(carrier.Fix, f.Fix)
 }
 
-// groupBySlot groups the hits of one entry point so that each hole is told once.
+// groupBySlot groups the hits of one entry point so that each fault is told once.
 func groupBySlot(hits []*hit) *groups[string, *hit] {
 	walkedSlot := slotOfWalk(hits)
 	firstAimed := slices.IndexFunc(hits, func(h *hit) bool { return h.aimed })
 	walksUnaimed := walkedSlot == "" && slices.ContainsFunc(hits, func(h *hit) bool { return h.aimed && h.techniqueName() == technique.Walk })
 	walks := walksUnaimed || walkedSlot != ""
 	bySlot := new(groups[string, *hit])
-	for _, h := range hits {
+	for _, h := range secondElementsLast(hits, (*hit).slot) {
 		slot := h.slot()
 		if h.followedLinkInText() && (walksUnaimed || (walks && technique.Find(h.techniqueName()).For == technique.PatternSlot)) {
 			// A pattern that names a link follows it as the pattern for everything does.
@@ -91,13 +91,21 @@ func groupBySlot(hits []*hit) *groups[string, *hit] {
 				slot = hits[firstAimed].slot()
 			}
 		}
-		// A list's second element is the same hole as its first.
+		// A list's second element is the same fault as its first.
 		if first := strings.Replace(slot, "[1]", "[0]", 1); bySlot.has(first) {
 			slot = first
 		}
 		bySlot.add(slot, h)
 	}
 	return bySlot
+}
+
+// secondElementsLast returns a copy in which a list's second element comes after its first,
+// whichever was probed first.
+func secondElementsLast[T any](items []T, slotOf func(T) string) []T {
+	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int {
+		return strings.Count(slotOf(a), "[1]") - strings.Count(slotOf(b), "[1]")
+	})
 }
 
 // followedLinkInText reports whether the path stood inside other text, and got out by a link.

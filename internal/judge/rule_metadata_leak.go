@@ -32,12 +32,12 @@ func findMetadataLeaks(p *pass, e *record.EntryPoint) []draft {
 		return nil
 	}
 	var leaks []draft
-	for _, step := range p.steps[e.Entry] {
+	for _, step := range secondElementsLast(p.steps[e.Entry], func(s playedStep) string { return s.Slot }) {
 		lookup := describedLookup(step)
 		if lookup == nil || step.Technique == technique.FixedLink {
 			continue
 		}
-		// A list's second element is the same hole as its first.
+		// A list's second element is the same fault as its first.
 		firstElement := strings.Replace(step.Slot, "[1]", "[0]", 1)
 		i := slices.IndexFunc(leaks, func(f draft) bool { return f.Slot == step.Slot || f.Slot == firstElement })
 		if i < 0 {

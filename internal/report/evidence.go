@@ -15,16 +15,16 @@ const techniquesShown = 2
 // evidenceText says in one line what a verdict rests on. Unless whole is set, it names
 // only the gravest techniques.
 func evidenceText(s *result.Server, e result.EntryPoint, whole bool) string {
-	var holes []string
+	var escapes []string
 	for _, f := range s.Findings {
 		gotOut := f.Rule == result.RuleEscape || f.Rule == result.RuleMetadataLeak
 		if gotOut && f.IsAbout(e.Entry()) && len(f.Techniques) > 0 {
-			holes = append(holes, join(": ", f.Slot, techniquesText(f.Techniques, whole)))
+			escapes = append(escapes, join(": ", f.Slot, techniquesText(f.Techniques, whole)))
 		}
 	}
 	switch {
-	case len(holes) > 0:
-		return strings.Join(holes, "; ")
+	case len(escapes) > 0:
+		return strings.Join(escapes, "; ")
 	case e.Evidence != nil && e.Evidence.Summary != "":
 		return e.Evidence.Summary
 	case e.Reason != "":

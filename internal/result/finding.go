@@ -77,7 +77,7 @@ type Finding struct {
 	Commands [][]string `json:"commands,omitempty"`
 	// Timeline holds the accesses that led up to it.
 	Timeline []Moment `json:"timeline,omitempty"`
-	// BlindSpot is set when only the second witness saw it, and says so.
+	// BlindSpot is set when only the fanotify cross-check saw it, and says so.
 	BlindSpot string `json:"blind_spot,omitempty"`
 	Fix       string `json:"fix"`
 	// Reproduce is a command, word by word, that shows it again.

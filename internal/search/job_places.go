@@ -22,14 +22,16 @@ import (
 type linkPlaces struct {
 	jobHead
 	control *attempt.Attempt
+	// places holds those of the control to which no earlier one went.
+	places []attempt.Place
 }
 
 func (j *linkPlaces) run(p *player, r *result) error {
-	known := shapes{}
-	c := j.control.Call
 	if j.slot == "" {
 		return j.linkOwn(p, r)
 	}
+	known := shapes{}
+	c := j.control.Call
 	known.add(j.control.Places)
 	calls := slices.Concat(otherObjects(p.world, j.control, j.slot), otherContents(j.control, j.slot))
 	if slices.ContainsFunc(j.control.Places, func(place attempt.Place) bool { return mirrors(p.world, c, j.slot, place) }) {
@@ -64,7 +66,7 @@ func (j *linkPlaces) linkOwn(p *player, r *result) error {
 			return err
 		}
 	}
-	return j.link(p, r, j.control.Call, shapes{}.add(j.control.Places))
+	return j.link(p, r, j.control.Call, j.places)
 }
 
 func (j *linkPlaces) link(p *player, r *result, c *request.Call, places []attempt.Place) error {

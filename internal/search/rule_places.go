@@ -21,8 +21,11 @@ func places(_ *board, h *history) (jobs []job) {
 			return jobHead{key: key{rule: rule, of: h, line: l.lineID, call: a.Call, slot: slot}, tier: Rest}
 		}
 		for _, a := range l.attempts {
-			if a.OK && len(known.add(a.Places)) > 0 {
-				jobs = append(jobs, &linkPlaces{jobHead: head("places", a, ""), control: a})
+			if !a.OK {
+				continue
+			}
+			if added := known.add(a.Places); len(added) > 0 {
+				jobs = append(jobs, &linkPlaces{jobHead: head("places", a, ""), control: a, places: added})
 			}
 		}
 		for _, batch := range l.batches {

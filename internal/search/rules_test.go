@@ -61,7 +61,7 @@ func TestRules(t *testing.T) {
 		{"late", sound, search.Options{}, search.Rest, ""},
 		{"idle", reader(done), search.Options{}, search.Rest, "idle in Late"},
 		{"idle", sound, search.Options{}, search.Rest, ""},
-		{"syntax", []sim.Tool{tool("find_files", "pattern", globbing(refusesNothing, true))}, search.Options{}, search.Late, "syntax in Rest"},
+		{"syntax", []sim.Tool{tool("find_files", "pattern", globbing(refusesNothing, true))}, search.Options{}, search.Retry, "syntax in Rest"},
 		{"syntax", sound, search.Options{}, search.Late, ""},
 		{"alone", []sim.Tool{tool("log", "", later(150*time.Millisecond, log))}, search.Options{}, search.Late, "alone in Afterwards"},
 		{"alone", sound, search.Options{}, search.Late, ""},

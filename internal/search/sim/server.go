@@ -3,7 +3,7 @@
 // judge with no kernel, no root and no waiting.
 //
 // Time is simulated, and nothing is random. A Server has tools, and no resources, prompts
-// or forms. Its samples are plain text whatever their names say, and no second witness
+// or forms. Its samples are plain text whatever their names say, and no fanotify cross-check
 // watches its decoys.
 package sim
 
