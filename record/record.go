@@ -210,7 +210,7 @@ type Session struct {
 	Purpose  Purpose `json:"purpose"`
 	Scenario string  `json:"scenario,omitempty"`
 	Protocol string  `json:"protocol,omitempty"`
-	// Second is set for a process that only shared the probes of another.
+	// Second is set for a helper: a process that only shared the probes of the main one.
 	Second bool `json:"second,omitempty"`
 	// AtRest is set when the server had nothing under way or due as the first step began.
 	AtRest bool `json:"at_rest,omitempty"`

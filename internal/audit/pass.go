@@ -188,6 +188,7 @@ func (p *pass) finish(ctx context.Context) {
 	nameTimeLimit(ctx, p.recorded.EntryPoints)
 	if len(p.search.Entries()) > 0 {
 		p.warnOfUnlisted()
+		p.warnOfNotRetried()
 		for _, warning := range p.search.CapturedWarnings() {
 			p.warn(warning)
 		}

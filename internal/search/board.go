@@ -40,6 +40,7 @@ type board struct {
 	sentIn, probedIn map[stepID]*request.Call
 	// withGivenValues holds the first control to work of each entry point that has values of the user's.
 	withGivenValues []*request.Call
+	trail           trail
 	// recent holds the last two controls that succeeded, the latest first.
 	recent []*request.Call
 }

@@ -121,3 +121,13 @@ func digestOf(text string) record.Digest {
 	hash.Write([]byte(text))
 	return record.Digest(fmt.Sprintf("%x", hash.Sum64()))
 }
+
+// NotRetried names the entry points that do not work, and for which guesses were passed over.
+func (s *Scheduler) NotRetried() (names []string) {
+	for _, h := range s.board.histories {
+		if len(h.passedOver) > 0 && !h.works() {
+			names = append(names, h.Name)
+		}
+	}
+	return names
+}

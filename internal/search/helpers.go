@@ -8,11 +8,13 @@ import (
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
+	"github.com/rootaudit/rootaudit/internal/search/request"
+	"github.com/rootaudit/rootaudit/record"
 )
 
-// This file says which jobs a helper may take. The searches and the core probes stay in the main
-// process, since what one call leaves there for another may be what shows a fault. Only where
-// each call gets a new process anyway does that not matter.
+// This file says which jobs a helper may take. What one call leaves in a process for another may
+// be what shows a fault. So the searches and the core probes stay in the main process, and a helper
+// follows its calls and never gets ahead of it. None of that matters where each call gets a new process.
 
 // jobsForEachHelper is how many jobs must wait, to pay for the start of one more process.
 const jobsForEachHelper = 4
@@ -40,24 +42,28 @@ func (s *Scheduler) employHelpers(ctx context.Context, through Tier) {
 // jobsForHelpers returns those that one could start now, the most urgent first.
 func (s *Scheduler) jobsForHelpers(through Tier) (jobs []job) {
 	for _, h := range s.board.histories {
-		next := s.bidOf(h, through).job
-		isInCore := func(j job) bool { return j != nil && j.head().of == h && j.head().tier <= Core }
-		switch {
-		case next == nil || h.needsMainProcess || h.isFickle:
-		case startsItsOwnProcesses(next):
-			if !s.isBusyWith(h) {
-				jobs = append(jobs, next)
-			}
-		case isInCore(next) || isInCore(s.workers[0].job):
-			// An escape among those spares most of the other probes.
-		case h.keepsOrder():
-			jobs = append(jobs, lists.Filter([]job{next}, needsOnlyItsControl)...)
-		default:
-			jobs = append(jobs, lists.Filter(s.waitingJobs(h, through), needsOnlyItsControl)...)
-		}
+		jobs = append(jobs, s.jobsToShare(h, through)...)
 	}
 	slices.SortStableFunc(jobs, s.compareJobs)
 	return jobs
+}
+
+func (s *Scheduler) jobsToShare(h *history, through Tier) []job {
+	next, main := s.bidOf(h, through).job, s.workers[0].job
+	if next == nil || h.needsMainProcess || h.isFickle {
+		return nil
+	}
+	if startsItsOwnProcesses(next) {
+		return []job{next}
+	}
+	if main == nil || min(next.head().tier, main.head().tier) <= Core {
+		return nil
+	}
+	jobs := []job{next}
+	if !h.keepsOrder() {
+		jobs = s.waitingJobs(h, through)
+	}
+	return lists.Filter(jobs, func(j job) bool { return j.head().tier <= main.head().tier && needsOnlyItsControl(j) })
 }
 
 // keepsOrder reports whether an entry point's jobs must run one after another. After an escape,
@@ -98,36 +104,56 @@ func controlOf(j job) *attempt.Attempt {
 	}
 }
 
-// getReady reports whether a helper's job can run in that helper's process. If not, it needs what
-// other calls have left in the main one, where the job is then still wanted.
-func (w *worker) getReady(p *player) bool {
+// trail is the controls that have succeeded in one main process, and may have changed its state.
+type trail struct {
+	session *record.Session
+	calls   []*request.Call
+}
+
+// addToTrail takes in a control that was played in the main process. One that uses a file is taken in
+// once, since most plays only enclose probes. Any other may be a switch, for which the order matters.
+func (b *board) addToTrail(c *request.Call, seen *sequence.Observation) {
+	if b.trail.session != seen.Session {
+		b.trail = trail{session: seen.Session}
+	}
+	isRepeat := func(known *request.Call) bool { return known.Number == c.Number }
+	if seen.OK() && (!seen.Main.ReachedPath() || !slices.ContainsFunc(b.trail.calls, isRepeat)) {
+		b.trail.calls = append(b.trail.calls, c)
+	}
+}
+
+// follow brings a helper's process to the state of the main one.
+func (w *worker) follow(p *player) error {
+	current := p.trail
+	if w.followed.session != current.session {
+		p.Restart()
+		w.followed = trail{}
+	}
+	missed := current.calls[len(w.followed.calls):]
+	w.followed = current
+	for _, c := range missed {
+		if _, _, err := p.play(c.Entry, c.AsSupport(p.world)); err != nil && p.Session() == nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeOver plays what a helper's job needs first, and reports whether its control then works. If
+// not, that is left to the main process, with the entry point's other jobs.
+func (w *worker) takeOver(p *player) (works bool) {
 	if p.eachAlone {
 		return true
 	}
-	if !w.hasCaughtUp {
-		w.hasCaughtUp = true
-		p.catchUp()
-	}
 	control := controlOf(w.job)
-	if p.ledger.Works(p.Session(), control.Call.Number) {
-		return true
+	err := w.follow(p)
+	works = p.ledger.Works(p.Session(), control.Call.Number)
+	if !works && err == nil {
+		works, err = p.stillWorks(control)
 	}
-	works, err := p.stillWorks(control)
 	if !works {
 		w.job.head().of.needsMainProcess = true
 	}
 	w.hasRetired = err != nil && p.Session() == nil && !errors.Is(err, errSilent)
 	return works
-}
-
-// catchUp brings a helper's process near the state of the main one, with a call of each tool that may change it.
-func (p *player) catchUp() {
-	for _, h := range p.histories {
-		if !h.IsTool() || h.ReadOnly || h.Deletes || h.home != p.Needs || h.isSlow() || !h.works() {
-			continue
-		}
-		if _, _, err := p.play(h.Entry, h.best().Call.AsSupport(p.world)); err != nil && p.Session() == nil {
-			return
-		}
-	}
 }

@@ -101,10 +101,21 @@ func TestToolThatWorksOnlyInTheMainProcessIsProbedThere(t *testing.T) {
 
 func TestHelperMeetsTheStateThatOtherToolsLeave(t *testing.T) {
 	t.Parallel()
-	opener := tool("visit", "path", func(c *sim.Call) (string, error) {
-		c.State["switch"] = "on"
+	turnOn := func(c *sim.Call) { c.State["switch"] = "on" }
+	byFile := tool("visit", "path", func(c *sim.Call) (string, error) {
+		turnOn(c)
 		return readChecked(c)
 	})
+	byLastValue := sim.Tool{
+		Name: "set_style", ReadOnly: true,
+		Schema: `{"type": "object", "required": ["style"], "properties": {"style": {"enum": ["plain", "web"]}}}`,
+		Run: func(c *sim.Call) (string, error) {
+			if c.Text("style") == "web" {
+				turnOn(c)
+			}
+			return "Done.", nil
+		},
+	}
 	// Only a probe that is not among the core ones gets through, and only after the other tool.
 	decodes := func(c *sim.Call) (string, error) {
 		if strings.Contains(c.Text("path"), "%252e") {
@@ -112,10 +123,19 @@ func TestHelperMeetsTheStateThatOtherToolsLeave(t *testing.T) {
 		}
 		return readChecked(c)
 	}
-	got := audit(t, sim.New(append([]sim.Tool{opener, bySwitch(readChecked, decodes)}, soundReaders()...)...), withHelpers)
-	got.want(t, "read_file", result.VerdictUnguarded)
-	if got.probesInHelpers("read_file") == 0 {
-		t.Error("no helper played its probes")
+	for _, setter := range []sim.Tool{byFile, byLastValue} {
+		tools := []sim.Tool{setter}
+		for _, reader := range soundReaders() {
+			reader.Run = bySwitch(readChecked, decodes).Run
+			tools = append(tools, reader)
+		}
+		got := audit(t, sim.New(tools...), withHelpers)
+		for _, reader := range tools[1:] {
+			got.want(t, reader.Name, result.VerdictUnguarded)
+		}
+		if got.probesInHelpers("") == 0 {
+			t.Errorf("after %s, no helper played a probe", setter.Name)
+		}
 	}
 }
 

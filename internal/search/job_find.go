@@ -90,7 +90,7 @@ func (j *find) run(p *player, r *result) error {
 func (j *find) newSearch() *control.Search {
 	goal := j.goal
 	if j.of.isHopeless() {
-		goal.Trial, goal.NewsEndsTrial = trialInSearch, false
+		goal.Trial = trialInSearch
 		if j.parent != nil {
 			goal.Trial = max(trialInVariant, len(j.starts))
 		}
@@ -121,7 +121,9 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 			return true, nil
 		}
 		if p.passOver(j, search, c) {
-			search.PassOver(p.options.Earlier.worked[j.of.Entry.Entry])
+			// One that worked before and fails now gets a second search, with every guess.
+			mayRetry := p.options.Earlier.worked[j.of.Entry.Entry]
+			search.PassOver(mayRetry)
 			continue
 		}
 		if r.controls >= controlsInJob || (isHurried && r.controls > 0 && j.of.took >= slowCall) {

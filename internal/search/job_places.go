@@ -22,7 +22,7 @@ import (
 type linkPlaces struct {
 	jobHead
 	control *attempt.Attempt
-	// places holds those of the control to which no earlier one went.
+	// places holds those of the control that get a link.
 	places []attempt.Place
 }
 

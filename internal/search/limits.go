@@ -27,7 +27,7 @@ const (
 	maxFruitless     = 150
 )
 
-// A search that is unlikely to succeed ends after this many attempts, unless it gets further.
+// A search for a hopeless entry point ends after this many attempts, unless it gets further.
 const (
 	trialInVariant = 3
 	trialInSearch  = 24

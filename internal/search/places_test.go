@@ -162,3 +162,23 @@ func TestSeverityOfAFixedLink(t *testing.T) {
 		}
 	}
 }
+
+func TestEachModeThatWritesAPlaceIsLinkedThere(t *testing.T) {
+	t.Parallel()
+	backUp := sim.Tool{
+		Name:   "back_up",
+		Schema: `{"type": "object", "required": ["path", "mode"], "properties": {"path": {"type": "string"}, "mode": {"enum": ["safe", "fast"]}}}`,
+		Run: func(c *sim.Call) (string, error) {
+			text, err := readChecked(c)
+			if err != nil {
+				return "", err
+			}
+			copied := sim.Resolve(c.Text("path")) + ".bak"
+			if c.Text("mode") == "safe" {
+				_ = c.Remove(copied) // It is usually not there.
+			}
+			return "Saved.", c.WriteFile(copied, text)
+		},
+	}
+	audit(t, sim.New(backUp), options{}).wantThrough(t, "back_up", "symlink-derived")
+}

@@ -113,6 +113,9 @@ func (p *player) playControl(c *request.Call, how manner) (*sequence.Observation
 	if err == nil && (!p.isHelper || p.eachAlone) {
 		p.addControl(c, seen)
 	}
+	if err == nil && !p.isHelper && p.options.Helpers > 0 && p.world == p.board.world {
+		p.addToTrail(c, seen)
+	}
 	return seen, err
 }
 

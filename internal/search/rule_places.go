@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/corpus/technique"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 )
@@ -21,11 +22,8 @@ func places(_ *board, h *history) (jobs []job) {
 			return jobHead{key: key{rule: rule, of: h, line: l.lineID, call: a.Call, slot: slot}, tier: Rest}
 		}
 		for _, a := range l.attempts {
-			if !a.OK {
-				continue
-			}
-			if added := known.add(a.Places); len(added) > 0 {
-				jobs = append(jobs, &linkPlaces{jobHead: head("places", a, ""), control: a, places: added})
+			if own := known.toLink(a); len(own) > 0 {
+				jobs = append(jobs, &linkPlaces{jobHead: head("places", a, ""), control: a, places: own})
 			}
 		}
 		for _, batch := range l.batches {
@@ -57,6 +55,24 @@ func (s shapes) add(places []attempt.Place) (added []attempt.Place) {
 		}
 	}
 	return added
+}
+
+// manyPlaces is more than a call goes to, unless it looks for a long list of names.
+const manyPlaces = 16
+
+// toLink takes in an attempt's places, and returns those that get a link. A variant may check a
+// place less than an earlier call did. So each file that it writes gets one, and so do its other
+// places if any is new. Of a long list of names, those that it only looks for get one once.
+func (s shapes) toLink(a *attempt.Attempt) []attempt.Place {
+	if !a.OK {
+		return nil
+	}
+	all, added := shapes{}.add(a.Places), shapes{}
+	added.add(s.add(a.Places))
+	return lists.Filter(all, func(place attempt.Place) bool {
+		isUsed := place.Opened || len(all) <= manyPlaces
+		return added[place.Shape()] || place.Written || (isUsed && len(added) > 0)
+	})
 }
 
 // placeProbes returns the call as it is, with a link at a place.

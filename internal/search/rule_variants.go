@@ -53,8 +53,6 @@ func (l *line) otherValues(b *board) (jobs []job) {
 		for _, value := range b.hints.Named(c.Entry, slot.Slot) {
 			if value != c.Values[slot.Path] {
 				goal := control.Goal{Moves: control.AnyChange, Keep: control.Part{Slot: slot.Path}}
-				// Most such values fail just as a marker did.
-				goal.Trial, goal.NewsEndsTrial = trialInVariant, true
 				jobs = append(jobs, l.vary(key{rule: "named value", slot: slot.Path, text: value.Text}, Variants, slot.in, goal, c.With(slot.Path, value)))
 			}
 		}

@@ -20,8 +20,10 @@ type worker struct {
 	// resume runs the job until it has a Sequence to play, and returns the function that does that.
 	resume     func() (play func(), isRunning bool)
 	isAnswered bool
-	// hasCaughtUp is set once a helper has played the calls that change state, and hasRetired if its process would not start.
-	hasCaughtUp, hasRetired bool
+	// followed is as much of the main process's trail as a helper has played.
+	followed trail
+	// hasRetired is set for a helper whose process would not start.
+	hasRetired bool
 }
 
 // yielding is a Player that lets other jobs go on while it plays.
@@ -45,7 +47,7 @@ func (s *Scheduler) start(ctx context.Context, w *worker, j job) {
 	w.resume, _ = iter.Pull(func(yield func(func()) bool) {
 		p.Player = yielding{p.Player, yield}
 		r := &result{job: j, knew: s.board.knowledge}
-		if p.isHelper && !w.getReady(p) {
+		if p.isHelper && !w.takeOver(p) {
 			return
 		}
 		r.err = j.run(p, r)

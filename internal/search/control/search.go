@@ -28,10 +28,8 @@ type Goal struct {
 	Slot string
 	// MaxMisses ends the search after so many attempts in a row that bring nothing new.
 	MaxMisses int
-	// Trial, if set, ends the search after so many attempts, unless one has got further than the
-	// first. With NewsEndsTrial, an answer that is new for the entry point will do too.
-	Trial         int
-	NewsEndsTrial bool
+	// Trial, if set, ends the search after so many attempts, unless one has got further than the first.
+	Trial int
 	// Futile holds the calls that brought nothing in earlier searches.
 	Futile []*request.Call
 }
@@ -158,7 +156,7 @@ func (s *Search) Observe(hints *hint.Set, a *attempt.Attempt, text string) {
 	isNewError := !a.OK && !s.found.Works() && (!s.errors[heard] || a.Code.IsNew)
 	s.errors[heard] = true
 	isBetter := s.found.add(a)
-	if (isBetter && (!isFirst || a.Worked())) || (s.goal.NewsEndsTrial && (isNews || a.Code.IsNew)) {
+	if isBetter && (!isFirst || a.Worked()) {
 		s.goal.Trial = 0
 	}
 	if !isNews && (isFirst || !isBetter) {
