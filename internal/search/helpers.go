@@ -17,7 +17,7 @@ import (
 // follows its calls and never gets ahead of it. None of that matters where each call gets a new process.
 
 // jobsForEachHelper is how many jobs must wait, to pay for the start of one more process.
-const jobsForEachHelper = 4
+const jobsForEachHelper = 3
 
 // employHelpers gives a job to each helper that has none, and takes on more while that pays.
 func (s *Scheduler) employHelpers(ctx context.Context, through Tier) {
