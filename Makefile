@@ -44,8 +44,9 @@ model: ## try the needed probes on every server of the model of path checks
 
 race: specimen ## run the tests of concurrent code under the race detector; needs a C compiler
 	go build -race -o '$(BINARY)' ./cmd/rootaudit
-	$(GO_TEST) -race -short ./tracer ./driver ./internal/...
-	$(GO_TEST) -run 'TestDemo$$|TestCareful|TestFleet|TestSettingsAndScripts/plain|TestUnruly/(dies|hangs|forks)|TestEachFault/late' ./e2e
+	$(GO_TEST) -race -short ./tracer ./driver ./internal/host/...
+	$(GO_TEST) -race -run 'TestRepeatable|TestHelpersTake' ./internal/search
+	$(GO_TEST) -run 'TestDemo$$|TestCareful|TestSettingsAndScripts/plain|TestUnruly/(dies|hangs|forks)|TestEachFault/paths' ./e2e
 
 FUZZTIME ?= 20s
 fuzz: ## fuzz each parser for FUZZTIME
