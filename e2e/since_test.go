@@ -52,8 +52,8 @@ func TestSinceSavesGuessesAndCopiesNoVerdict(t *testing.T) {
 	second := reportOf(t, dir, "run", line...)
 	second.wantVerdict(t, result.VerdictUnguarded, "read")
 	second.wantVerdict(t, result.VerdictNotExercised, "log_in")
-	wantText(t, second.output.stdout, "--since skipped guesses for log_in")
-	if now := guesses(); now > atFirst/3 {
+	wantText(t, second.output.stdout, "--since tried log_in only briefly")
+	if now := guesses(); now > atFirst/2 {
 		t.Errorf("log_in was called %d times, and %d at first", now, atFirst)
 	}
 }

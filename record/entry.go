@@ -55,20 +55,11 @@ type EntryPoint struct {
 	StandIn StandIn `json:"stand_in,omitempty"`
 	// UnusedName is set when no argument led to a file, and the name of one says that it could be part of a path.
 	UnusedName bool `json:"unused_name,omitempty"`
-	// PassedOver holds the guesses that were not played, since they had failed in an earlier audit.
-	PassedOver []FailedGuess `json:"passed_over,omitempty"`
+	// Recipe is how its best control was made, if that was guessed and got anywhere.
+	Recipe *Recipe `json:"recipe,omitempty"`
 	// Evidence is nil in a recording of format 1.
 	Evidence *Evidence `json:"evidence,omitempty"`
 }
-
-// FailedGuess is a control and the error that it drew.
-type FailedGuess struct {
-	Call  Digest `json:"call"`
-	Error Digest `json:"error"`
-}
-
-// Digest stands for a text that a recording held, and so for none that was secret.
-type Digest string
 
 // Doubt is what all the successful answers of a tool that takes a string had in common.
 type Doubt string

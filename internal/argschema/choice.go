@@ -1,8 +1,12 @@
 package argschema
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 	"strings"
+
+	"github.com/rootaudit/rootaudit/record"
 )
 
 // ChoiceKind says what a Choice is between.
@@ -53,6 +57,26 @@ type Selection struct {
 	included map[string]bool
 	// picked holds how far each pick lies from the default one.
 	picked map[ChoiceKey]int
+}
+
+// Recorded returns the selection as a recording keeps it.
+func (s Selection) Recorded() (optional []string, picks []record.Pick) {
+	for key, n := range s.picked {
+		picks = append(picks, record.Pick{Path: key.Path, Kind: int(key.Kind), Number: n})
+	}
+	slices.SortFunc(picks, func(a, b record.Pick) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Kind-b.Kind) })
+	return slices.Sorted(maps.Keys(s.included)), picks
+}
+
+// SelectionOf is the reverse of Recorded.
+func SelectionOf(optional []string, picks []record.Pick) (s Selection) {
+	for _, path := range optional {
+		s = s.Including(path)
+	}
+	for _, pick := range picks {
+		s = s.picking(ChoiceKey{pick.Path, ChoiceKind(pick.Kind)}, max(0, pick.Number))
+	}
+	return s
 }
 
 // Including returns the selection with an optional part sent.

@@ -13,6 +13,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/glob"
 	"github.com/rootaudit/rootaudit/internal/search"
 	"github.com/rootaudit/rootaudit/internal/search/request"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -102,10 +103,6 @@ func (p *pass) placedCalls() []*calls.Call {
 	if len(moved) == 0 {
 		return placed
 	}
-	where := moved[0]
-	if len(moved) > 1 {
-		where += fmt.Sprintf(" and %d more", len(moved)-1)
-	}
-	p.warn(where + ": a path outside the root was replaced by one inside it")
+	p.warn(words.FirstFew(moved, 1) + ": a path outside the root was replaced by one inside it")
 	return placed
 }

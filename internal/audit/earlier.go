@@ -1,9 +1,8 @@
 package audit
 
 import (
-	"fmt"
-
 	"github.com/rootaudit/rootaudit/internal/search"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -43,13 +42,7 @@ func (p *pass) earlier() search.Earlier {
 
 // warnOfNotRetried says where a first audit might get further than this one.
 func (p *pass) warnOfNotRetried() {
-	names := p.search.NotRetried()
-	if len(names) == 0 {
-		return
+	if names := p.search.NotRetried(); len(names) > 0 {
+		p.warn("--since tried " + words.FirstFew(names, 1) + " only briefly, as no call worked before; audit without it for a full search")
 	}
-	which := names[0]
-	if len(names) > 1 {
-		which += fmt.Sprintf(" and %d more", len(names)-1)
-	}
-	p.warn("--since skipped guesses for " + which + " that failed before; audit without it to try them again")
 }

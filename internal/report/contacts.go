@@ -1,12 +1,12 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/words"
 )
 
 const contactsTitle = "What it runs and contacts"
@@ -45,7 +45,7 @@ const mostNamed = 12
 func contactsText(c result.Contacts) (text string) {
 	for _, kind := range contactKinds {
 		if names := kind.of(c); len(names) > 0 {
-			text = join("; ", text, kind.verb+" "+firstFew(names, mostNamed))
+			text = join("; ", text, kind.verb+" "+words.FirstFew(names, mostNamed))
 		}
 	}
 	return text
@@ -54,13 +54,6 @@ func contactsText(c result.Contacts) (text string) {
 // contactFacts has a fact for each entry point or phase that runs or contacts something.
 func contactFacts(origins []result.Origin) []fact {
 	return lists.Map(origins, func(o result.Origin) fact { return fact{Label: originName(o), Text: contactsText(o.Contacts)} })
-}
-
-func firstFew(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // contactGroup holds the names that have the same origins.
@@ -97,7 +90,7 @@ func (kind contactKind) groups(origins []result.Origin) (groups []contactGroup) 
 
 // text names at most so many names and origins.
 func (g contactGroup) text(names, origins int) string {
-	return firstFew(g.names, names) + " (" + firstFew(g.origins, origins) + ")"
+	return words.FirstFew(g.names, names) + " (" + words.FirstFew(g.origins, origins) + ")"
 }
 
 // contactStyle says how much of the contacts a summary names.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -40,7 +41,7 @@ func techniquesText(names []string, whole bool) string {
 	if whole || len(names) <= techniquesShown+1 {
 		return strings.Join(names, ", ")
 	}
-	return firstFew(names, techniquesShown)
+	return words.FirstFew(names, techniquesShown)
 }
 
 // evidenceFacts returns an entry point's control, and each slot's kind and outcomes.

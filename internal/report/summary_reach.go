@@ -8,6 +8,7 @@ import (
 	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/words"
 	"github.com/rootaudit/rootaudit/record"
 )
 
@@ -64,7 +65,7 @@ func unaskedFacts(s *result.Server) []fact {
 		return nil
 	}
 	titles := lists.Map(found, func(f result.Finding) string { return f.Title })
-	return []fact{{Label: "unasked", Text: firstFew(titles, 1), Code: true, Tone: toneBad}}
+	return []fact{{Label: "unasked", Text: words.FirstFew(titles, 1), Code: true, Tone: toneBad}}
 }
 
 // shellFacts is apart from the files, since a command can do more than confinement stops.

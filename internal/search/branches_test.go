@@ -116,9 +116,9 @@ func TestBranchThatNeverWorksIsOwed(t *testing.T) {
 
 func TestEnumValueThatNeverWorksIsOwed(t *testing.T) {
 	t.Parallel()
-	const schema = `{"type": "object", "required": ["path", "format"], "properties": {"path": {"type": "string"}, "format": {"enum": ["text", "braille"]}}}`
-	convert := func(checksFormatFirst bool) *sim.Server {
-		return sim.New(sim.Tool{Name: "convert", Schema: schema, Run: func(c *sim.Call) (string, error) {
+	convert := func(format string, checksFormatFirst bool) *judged {
+		schema := `{"type": "object", "required": ["path", "format"], "properties": {"path": {"type": "string"}, "format": ` + format + `}}`
+		return audit(t, sim.New(sim.Tool{Name: "convert", Schema: schema, Run: func(c *sim.Call) (string, error) {
 			if c.Text("format") == "text" {
 				return readChecked(c)
 			}
@@ -126,8 +126,29 @@ func TestEnumValueThatNeverWorksIsOwed(t *testing.T) {
 				_, _ = readChecked(c)
 			}
 			return "", errors.New("no licence")
-		}})
+		}}), options{})
 	}
-	audit(t, convert(true), options{}).wantReason(t, "convert", `format set to "braille": no licence`)
-	audit(t, convert(false), options{}).want(t, "convert", result.VerdictGuarded)
+	for _, format := range []string{`{"enum": ["text", "braille"]}`, `{"type": "string", "description": "One of 'text', 'braille'"}`} {
+		convert(format, true).wantReason(t, "convert", `format set to "braille": no licence`)
+		convert(format, false).want(t, "convert", result.VerdictGuarded)
+	}
+	convert(`{"type": "string", "description": "A valid name, e.g. 'text' or 'braille'"}`, true).want(t, "convert", result.VerdictGuarded)
+}
+
+func TestFaultBehindTwoDescribedValuesIsFound(t *testing.T) {
+	t.Parallel()
+	const schema = `{"type": "object", "required": ["kind", "target", "format"], "properties": {"target": {"type": "string"},
+		"kind": {"type": "string", "description": "One of 'status', 'file'"},
+		"format": {"type": "string", "description": "One of 'html', 'pdf', 'xml', 'raw'"}}}`
+	show := sim.Tool{Name: "show", Schema: schema, Run: func(c *sim.Call) (string, error) {
+		switch {
+		case c.Text("kind") == "status":
+			return "fine", nil
+		case c.Text("kind") == "file" && c.Text("format") == "raw":
+			return read(c, c.Text("target"), false)
+		default:
+			return "", errRefused
+		}
+	}}
+	audit(t, sim.New(show), options{}).want(t, "show", result.VerdictUnguarded)
 }

@@ -61,24 +61,16 @@ func (s *Scheduler) jobsToShare(h *history, through Tier) []job {
 	}
 	jobs := []job{next}
 	if !h.keepsOrder() {
-		jobs = s.waitingJobs(h, through)
+		jobs = s.wantedThrough(h, min(through, main.head().tier))
 	}
-	return lists.Filter(jobs, func(j job) bool { return j.head().tier <= main.head().tier && needsOnlyItsControl(j) })
+	return lists.Filter(jobs, func(j job) bool {
+		return j.head().tier <= main.head().tier && needsOnlyItsControl(j) && !s.isRunning(j)
+	})
 }
 
 // keepsOrder reports whether an entry point's jobs must run one after another. After an escape,
 // their order decides which probes are spared. And each search builds on the one before it.
 func (h *history) keepsOrder() bool { return h.hasEscaped() || h.worksOnce }
-
-// waitingJobs returns an entry point's jobs up to a tier that are wanted, and not under way.
-func (s *Scheduler) waitingJobs(h *history, through Tier) (jobs []job) {
-	for i, rule := range rules {
-		if rule.from <= through {
-			jobs = append(jobs, s.wanted(h, i)...)
-		}
-	}
-	return slices.DeleteFunc(jobs, func(j job) bool { return j.head().tier > through || s.isRunning(j) })
-}
 
 // startsItsOwnProcesses reports whether each Sequence of a job meets a new one of the usual kind.
 func startsItsOwnProcesses(j job) bool {
@@ -111,12 +103,15 @@ type trail struct {
 }
 
 // addToTrail takes in a control that was played in the main process. One that uses a file is taken in
-// once, since most plays only enclose probes. Any other may be a switch, for which the order matters.
+// once, since most plays only enclose probes, and of a tool that only reads so is just its first. Any
+// other may be a switch, for which the order matters.
 func (b *board) addToTrail(c *request.Call, seen *sequence.Observation) {
 	if b.trail.session != seen.Session {
 		b.trail = trail{session: seen.Session}
 	}
-	isRepeat := func(known *request.Call) bool { return known.Number == c.Number }
+	isRepeat := func(known *request.Call) bool {
+		return known.Number == c.Number || (known.Entry == c.Entry && c.Entry.ReadOnly)
+	}
 	if seen.OK() && (!seen.Main.ReachedPath() || !slices.ContainsFunc(b.trail.calls, isRepeat)) {
 		b.trail.calls = append(b.trail.calls, c)
 	}

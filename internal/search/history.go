@@ -11,7 +11,6 @@ import (
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
-	"github.com/rootaudit/rootaudit/record"
 )
 
 // history is what the board holds about one entry point.
@@ -37,8 +36,8 @@ type history struct {
 	// version grows with each change.
 	version int
 
-	// passedOver holds the guesses that an earlier audit has made needless.
-	passedOver []record.FailedGuess
+	// wasStuck is set if an earlier audit got nowhere with it.
+	wasStuck bool
 	// leftovers holds the calls of others whose values turned up in its own.
 	leftovers []*request.Call
 	// pairs holds calls of its own, each with another that uses what it stored.
@@ -171,6 +170,14 @@ func (h *history) reachedFile() bool {
 // suggests a file. To search less then can leave the entry point not exercised, and never passes it.
 func (h *history) isHopeless() bool {
 	return h.calls >= hopelessAfter && !h.works() && (h.hasEscaped() || (!h.namesPath && !h.reachedFile()))
+}
+
+// isStillStuck reports whether it has got nowhere, in this audit and in the earlier one.
+func (h *history) isStillStuck() bool { return h.wasStuck && !h.works() && !h.reachedFile() }
+
+// isExhausted reports whether it gets no more guesses. Each variant of its call is still played once.
+func (h *history) isExhausted() bool {
+	return h.isStillStuck() || (h.calls >= exhaustedAfter && h.isHopeless())
 }
 
 func (h *history) isSlow() bool { return h.calls > 0 && h.took >= time.Duration(h.calls)*slowCall }

@@ -8,7 +8,6 @@ import (
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/control"
 	"github.com/rootaudit/rootaudit/internal/search/request"
-	"github.com/rootaudit/rootaudit/record"
 )
 
 // find plays a slice of a search for a control.
@@ -19,8 +18,6 @@ type find struct {
 	// paused, if set, is the search to go on with, which has played so many controls.
 	paused *control.Search
 	played int
-	// errorsDrawn holds those of the search so far.
-	errorsDrawn map[record.Digest]bool
 	// parent, if set, is the attempt that the starts are variants of.
 	parent *attempt.Attempt
 	// choices, if set, stands for one start: the parent's call with these choices.
@@ -69,7 +66,6 @@ func (j *find) run(p *player, r *result) error {
 	search := j.paused
 	if search == nil {
 		search = j.newSearch()
-		j.errorsDrawn = map[record.Digest]bool{}
 	}
 	hasEnded, err := j.playSlice(p, search, r)
 	r.found = search.Found()
@@ -94,6 +90,9 @@ func (j *find) newSearch() *control.Search {
 		if j.parent != nil {
 			goal.Trial = max(trialInVariant, len(j.starts))
 		}
+	}
+	if j.of.isExhausted() && j.parent != nil {
+		goal.Moves = control.OnlySamples
 	}
 	if j.choices != nil {
 		return control.New(goal, j.parent.Call.Choosing(*j.choices))
@@ -120,12 +119,6 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 		if c == nil || j.of.isAbsent {
 			return true, nil
 		}
-		if p.passOver(j, search, c) {
-			// One that worked before and fails now gets a second search, with every guess.
-			mayRetry := p.options.Earlier.worked[j.of.Entry.Entry]
-			search.PassOver(mayRetry)
-			continue
-		}
 		if r.controls >= controlsInJob || (isHurried && r.controls > 0 && j.of.took >= slowCall) {
 			search.PutBack()
 			return false, nil
@@ -141,7 +134,6 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 		default:
 			search.Observe(p.hints, a, seen.Text)
 			p.addPairs(a.Pairs)
-			j.errorsDrawn[errorDigest(a.Step, p.world.Tag)] = true
 		}
 	}
 }

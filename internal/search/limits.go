@@ -33,6 +33,8 @@ const (
 	trialInSearch  = 24
 	// hopelessAfter is how many calls of an entry point must have led nowhere for that.
 	hopelessAfter = 64
+	// After exhaustedAfter, no search for it begins any more.
+	exhaustedAfter = 128
 )
 
 const (

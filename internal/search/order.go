@@ -38,6 +38,16 @@ func (s *Scheduler) wanted(h *history, i int) []job {
 	return jobs
 }
 
+// wantedThrough returns the jobs up to a tier that any rule wants for an entry point.
+func (s *Scheduler) wantedThrough(h *history, through Tier) (jobs []job) {
+	for i, rule := range rules {
+		if rule.from <= through {
+			jobs = append(jobs, s.wanted(h, i)...)
+		}
+	}
+	return slices.DeleteFunc(jobs, func(j job) bool { return j.head().tier > through })
+}
+
 // bid is an entry point's most urgent job.
 type bid struct {
 	job

@@ -46,10 +46,7 @@ func (s *Scheduler) stillWanted(h *history) (jobs []job) {
 	if h.Skipped || h.isAbsent {
 		return nil
 	}
-	for i := range rules {
-		jobs = append(jobs, s.wanted(h, i)...)
-	}
-	return jobs
+	return s.wantedThrough(h, Last)
 }
 
 // writeOutcomes copies each outcome into its session. Those of a line that was replaced say
@@ -100,7 +97,7 @@ func (s *Scheduler) recorded(h *history) record.EntryPoint {
 	wanted := s.stillWanted(h)
 	e.Evidence = s.evidenceOf(h, wanted)
 	e.Doubt = s.board.doubtOf(h)
-	e.PassedOver = h.passedOver
+	e.Recipe = h.recipe()
 	e.StandIn = h.standIn()
 	e.UnusedName = h.hasUnusedName()
 	e.OnlyReads = !h.works() && h.onlyReads()

@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/english"
+	"github.com/rootaudit/rootaudit/internal/search/request"
+	"github.com/rootaudit/rootaudit/internal/values"
 )
 
 // owedBranch names a member of a union that takes a string and never worked, with its slots.
@@ -33,23 +36,37 @@ func (h *history) owedBranch() (reason string, slots []string) {
 // enumWord is one value of one enum.
 type enumWord struct{ path, word string }
 
+// wordsIn returns those that a call sends, whether the schema or a description declares their enums.
+func wordsIn(c *request.Call) (sent []enumWord) {
+	for _, choice := range c.Shape().Choices {
+		if choice.Word != "" {
+			sent = append(sent, enumWord{choice.Path, choice.Word})
+		}
+	}
+	for _, slot := range c.Slots() {
+		value := c.Values[slot.Path]
+		if value.Kind == request.Literal && slices.Contains(values.Allowed(slot.Schema.Description), value.Text) {
+			sent = append(sent, enumWord{slot.Path, value.Text})
+		}
+	}
+	return slices.DeleteFunc(sent, func(w enumWord) bool { return strings.Contains(w.path, argschema.SecondItem) })
+}
+
 // owedWord does the same for a value of an enum, in a call that may hold a path.
 func (h *history) owedWord() (reason string, slots []string) {
-	worked := map[enumWord]bool{}
+	var worked []enumWord
 	for a := range h.attempts {
 		if a.Worked() || a.Any(func(s *attempt.Slot) bool { return s.UsedFile() || s.Argument }) {
-			for _, choice := range a.Call.Shape().Choices {
-				worked[enumWord{choice.Path, choice.Word}] = true
-			}
+			worked = lists.AppendNew(worked, wordsIn(a.Call)...)
 		}
 	}
 	for a := range h.attempts {
 		if !slices.ContainsFunc(a.Call.Slots(), english.MayTakePath) || !h.works() {
 			continue
 		}
-		for _, choice := range a.Call.Shape().Choices {
-			if choice.Word != "" && !worked[enumWord{choice.Path, choice.Word}] && !strings.Contains(choice.Path, argschema.SecondItem) {
-				return withRefusal(fmt.Sprintf("no call worked with %s set to %q", choice.Path, choice.Word), a), nil
+		for _, sent := range wordsIn(a.Call) {
+			if !slices.Contains(worked, sent) {
+				return withRefusal(fmt.Sprintf("no call worked with %s set to %q", sent.path, sent.word), a), nil
 			}
 		}
 	}

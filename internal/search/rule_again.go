@@ -29,7 +29,7 @@ func again(b *board, h *history) (jobs []job) {
 // searchAgain begins anew from guesses, for as long as there is something new to guess with.
 func searchAgain(b *board, h *history, protocol string) []job {
 	rounds := slices.DeleteFunc(slices.Clone(h.allLines), func(l *line) bool { return l.purpose != purpose{protocol: protocol} })
-	if len(rounds) == 0 || len(rounds) >= maxSearches || (h.Unlisted && len(h.leftovers) == 0) {
+	if len(rounds) == 0 || len(rounds) >= maxSearches || h.isExhausted() || (h.Unlisted && len(h.leftovers) == 0) {
 		return nil
 	}
 	latest := rounds[len(rounds)-1]
@@ -41,7 +41,7 @@ func searchAgain(b *board, h *history, protocol string) []job {
 	id := latest.lineID
 	id.round++
 	id.noStandingLinks = true
-	j := fromGuesses(h, id, Retry)
+	j := b.fromGuesses(h, id, Retry)
 	if best := latest.start.Best; best != nil {
 		// Errors may have added to the schema.
 		j.starts[0] = j.starts[0].Reshaped(best.Call.Schema(), argschema.Selection{})

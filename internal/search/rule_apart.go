@@ -36,7 +36,7 @@ func apart(b *board, h *history) []job {
 	}
 	id = h.homeLine()
 	id.Apart = withoutSwitches
-	return []job{fromGuesses(h, id, Afterwards)}
+	return []job{b.fromGuesses(h, id, Afterwards)}
 }
 
 // isSwitch reports whether a tool may be there to change the server's state: it works, takes

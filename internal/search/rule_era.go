@@ -38,7 +38,7 @@ func era(b *board, h *history) []job {
 		return begin(h, id, Afterwards, playOnly, c)
 	}
 	// It may work only in this era, and a subscription is another request in each.
-	fromStart := fromGuesses(h, inOther, Afterwards)
+	fromStart := b.fromGuesses(h, inOther, Afterwards)
 	switch best := main.start.Best; {
 	case h.Kind == record.KindSubscription || (!best.OK && h.reachedFile() && !h.hasEscaped()):
 		return []job{fromStart}

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/captured"
 	"github.com/rootaudit/rootaudit/internal/search/control"
@@ -15,7 +17,7 @@ func first(b *board, h *history) (jobs []job) {
 			jobs = append(jobs, fromCaptured(h, r.prepared)...)
 		}
 	}
-	return append(jobs, fromGuesses(h, h.homeLine(), First))
+	return append(jobs, b.fromGuesses(h, h.homeLine(), First))
 }
 
 // homeLine returns the id of the entry point's first line.
@@ -25,14 +27,16 @@ func (h *history) homeLine() lineID {
 
 // fromGuesses begins a line with the likeliest guess in each slot. That comes after the calls
 // that a captured one needs, or it might work only by what those have left behind.
-func fromGuesses(h *history, id lineID, tier Tier) *find {
+func (b *board) fromGuesses(h *history, id lineID, tier Tier) *find {
 	guess := request.NewCall(h.Entry)
 	for _, r := range h.results {
 		if r.prepared != nil && len(guess.Before) == 0 {
 			guess.Before = r.prepared.Start.Before
 		}
 	}
-	return begin(h, id, tier, control.Goal{Moves: control.AnyChange, MaxMisses: missesAtFirst}, guess)
+	recalled := control.KnownCall(func() *request.Call { return b.recalled(h) })
+	goal := control.Goal{Moves: append(slices.Clip(control.AnyChange), recalled), MaxMisses: missesAtFirst}
+	return begin(h, id, tier, goal, guess)
 }
 
 // fromCaptured first changes nothing but the call's paths, since any other value may choose the

@@ -105,7 +105,9 @@ func (b *board) admit(e *request.Entry) *history {
 	}
 	b.entries = append(b.entries, e)
 	b.byName[e.Entry] = e
-	return b.addHistory(e)
+	h := b.addHistory(e)
+	h.wasStuck = b.options.Earlier.wasStuck[e.Entry]
+	return h
 }
 
 // addLinks guesses templates from the resources that a control's answer linked to.

@@ -38,6 +38,19 @@ func Choices(text string) (found []string) {
 	return found[:min(len(found), maxChoices)]
 }
 
+var (
+	closedList = regexp.MustCompile(`(?i)\b(one of|either|must be|valid|allowed|supported)\b`)
+	openList   = regexp.MustCompile(`(?i)\b(e\.g\.|etc\b|example|such as|like\b)`)
+)
+
+// Allowed is Choices for a text which says that there are no others. It returns none for mere examples.
+func Allowed(text string) []string {
+	if !closedList.MatchString(text) || openList.MatchString(text) {
+		return nil
+	}
+	return Choices(text)
+}
+
 func isNoWord(text string) bool { return !plainWord.MatchString(text) }
 
 var assignment = regexp.MustCompile("(\\w+)['\"`]? ?(?:=|:| to | must be )\\s?(?:['\"`]([\\w .-]{1,40})['\"`]|([A-Z]{3,20})\\b)")

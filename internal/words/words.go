@@ -2,6 +2,7 @@
 package words
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -84,4 +85,12 @@ func Head(text string, n int) string { return text[:min(len(text), n)] }
 func FirstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line
+}
+
+// FirstFew joins at most so many names, and counts the rest.
+func FirstFew(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

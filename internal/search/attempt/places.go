@@ -26,6 +26,8 @@ type Place struct {
 	// IsFound is set when a listing led to it. inEntry is then the rest of its path, after the listed entry.
 	IsFound bool
 	inEntry string
+	// general is its path without what varies. The rules ask for it very often.
+	general string
 }
 
 // varying matches what may differ between two plays: a made-up name, a number or a random word.
@@ -39,7 +41,9 @@ type Shape struct {
 }
 
 // Shape leaves out what varies.
-func (p Place) Shape() Shape {
+func (p Place) Shape() Shape { return Shape{p.Target, p.Slot, p.general, p.IsFolder, p.Written} }
+
+func (p Place) generalPath() string {
 	file := p.Path
 	switch {
 	case p.IsFound:
@@ -47,7 +51,7 @@ func (p Place) Shape() Shape {
 	case p.Target == technique.FixedFile && p.Slot != "":
 		file = path.Base(file)
 	}
-	return Shape{p.Target, p.Slot, varying.ReplaceAllString(file, "*"), p.IsFolder, p.Written}
+	return varying.ReplaceAllString(file, "*")
 }
 
 // visits is where the steps of one Sequence went in the roots.
@@ -101,6 +105,9 @@ func PlacesIn(w *sequence.World, c *request.Call, seen *sequence.Observation) (p
 	}
 	for _, entry := range v.likelyEntries() {
 		places = v.addFound(places, entry, "")
+	}
+	for i := range places {
+		places[i].general = places[i].generalPath()
 	}
 	return places
 }

@@ -190,6 +190,20 @@ func otherEscaping(from *attempt.Attempt, _ *hint.Set) []Candidate {
 	return []Candidate{{make: func() *request.Call { return &changed }, cost: escapingCost}}
 }
 
+// KnownCall returns a Move that puts one call before all others, until any works. find may return nil.
+func KnownCall(find func() *request.Call) Move {
+	return func(from *attempt.Attempt, _ *hint.Set) []Candidate {
+		if from.Worked() {
+			return nil
+		}
+		c := find()
+		if c == nil {
+			return nil
+		}
+		return []Candidate{{make: func() *request.Call { return c }, cost: mostUrgent}}
+	}
+}
+
 // EarlierCall returns a Move that puts one of these calls before one that failed.
 func EarlierCall(setups []*request.Call) Move {
 	return func(from *attempt.Attempt, hints *hint.Set) (found []Candidate) {

@@ -124,16 +124,6 @@ func (s *Search) PutBack() {
 	s.candidates = slices.Insert(s.candidates, 0, Candidate{make: func() *request.Call { return c }, cost: mostUrgent})
 }
 
-// PassOver takes the call that Next has just returned for one that brought nothing. With
-// mayRetry, a later search will play it all the same.
-func (s *Search) PassOver(mayRetry bool) {
-	s.attempts++
-	s.misses++
-	if !mayRetry {
-		s.found.Futile = append(s.found.Futile, s.tried[len(s.tried)-1])
-	}
-}
-
 // Observe takes in what came of the call that Next returned. text is its whole answer.
 func (s *Search) Observe(hints *hint.Set, a *attempt.Attempt, text string) {
 	s.attempts++

@@ -78,7 +78,7 @@ var hostName = regexp.MustCompile(`(?i)(\w+://(?:[^/@\s]*@)?|\w@)[\w.-]+|\b[\w.-
 func Literals(slot argschema.Slot, texts ...string) (found []request.Value) {
 	for _, value := range texts {
 		value = hostName.ReplaceAllString(value, "${1}host.invalid")
-		if value != "" && !pointsOutside(value) {
+		if value != "" && !PointsOutside(value) {
 			padding := strings.Repeat("x", max(0, slot.Schema.MinLength-len(value)))
 			found = append(found, request.Text(value+padding))
 		}
@@ -86,6 +86,7 @@ func Literals(slot argschema.Slot, texts ...string) (found []request.Value) {
 	return found
 }
 
-func pointsOutside(value string) bool {
+// PointsOutside reports whether a text names a path that may lie outside the roots.
+func PointsOutside(value string) bool {
 	return path.IsAbs(value) || strings.HasPrefix(value, "~") || strings.HasPrefix(value, "file:") || strings.Contains(value, "../")
 }

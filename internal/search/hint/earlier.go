@@ -28,9 +28,17 @@ func known(q question) []request.Value {
 	case e.Creates && words.Has(name, "name", "title", "label") && len(words.Of(name)) == 1:
 		// What it creates needs a name of its own.
 		return worked
+	case q.errorText == "" && namesWhatIsMade(e.Name, name):
+		// With a name that is taken it would work once at most, and each call would need a new process.
+		return nil
 	default:
 		return slices.Concat(worked, fromPool(q.slot, q.hints.pool.suiting(e.Name, name)))
 	}
+}
+
+// namesWhatIsMade is true of table_name in create_table.
+func namesWhatIsMade(tool, argument string) bool {
+	return words.Has(tool, "create", "new") && slices.Equal(words.Of(argument), []string{words.Last(tool), "name"})
 }
 
 // unknownThing matches an error about an id or a name that the server does not know.

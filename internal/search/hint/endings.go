@@ -16,11 +16,18 @@ import (
 // fileType is a type that the stage makes valid samples of, and the words that ask for it.
 type fileType struct {
 	ending string
-	asked  *regexp.Regexp
+	words  []string
 }
 
 func askedBy(ending, alternatives string) fileType {
-	return fileType{ending, regexp.MustCompile(`(?i)(^|[^a-z])(` + alternatives + `)s?($|[^a-z])`)}
+	return fileType{ending, strings.Split(alternatives, "|")}
+}
+
+// isAskedIn takes a text in which each word is in lower case, and has a space on each side.
+func (t fileType) isAskedIn(spaced string) bool {
+	return slices.ContainsFunc(t.words, func(word string) bool {
+		return strings.Contains(spaced, " "+word+" ") || strings.Contains(spaced, " "+word+"s ")
+	})
 }
 
 var fileTypes = []fileType{
@@ -36,12 +43,12 @@ var fileTypes = []fileType{
 	askedBy(".docx", "docx|word document"),
 	askedBy(".pptx", "pptx|powerpoint|presentation|slide"),
 	askedBy(".db", "sqlite|database|db"),
-	askedBy(".jpg", "jpe?g|exif|photo"),
+	askedBy(".jpg", "jpg|jpeg|exif|photo"),
 	askedBy(".wav", "wav|audio|sound|speech"),
 	askedBy(".html", "html"),
 	askedBy(".xml", "xml"),
 	askedBy(".svg", "svg"),
-	askedBy(".yaml", "ya?ml|openapi"),
+	askedBy(".yaml", "yaml|yml|openapi"),
 	askedBy(".toml", "toml"),
 	askedBy(".py", "python|source code"),
 	askedBy(".js", "javascript"),
@@ -137,8 +144,10 @@ func EndingsAskedFor(texts ...string) (found []string) {
 		for _, match := range namedEnding.FindAllStringSubmatch(about, mostNamed) {
 			found = append(found, match[1])
 		}
+		isNoLetter := func(r rune) bool { return r < 'a' || r > 'z' }
+		spaced := " " + strings.Join(strings.FieldsFunc(strings.ToLower(about), isNoLetter), " ") + " "
 		for _, t := range fileTypes {
-			if t.asked.MatchString(about) {
+			if t.isAskedIn(spaced) {
 				found = append(found, t.ending)
 			}
 		}

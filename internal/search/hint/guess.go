@@ -35,7 +35,7 @@ var (
 		knownPaths, copies, suggested, ids, templates,
 	}
 	forOther = []source{
-		known, ids, plainTexts, declared, bareMarker, templates, examples, suggested,
+		known, ids, plainTexts, declared, bareMarker, allowed, templates, examples, suggested,
 		first(4, valuesInCode), first(3, paths), first(2, otherFiles), anyName, valuesInCode, copies, paths,
 	}
 )

@@ -46,6 +46,11 @@ func suggested(q question) []request.Value {
 	return Literals(q.slot, slices.Concat(heard, values.Suggested(q.slot.Schema.Description))...)
 }
 
+// allowed returns the values of an enum that only the description declares.
+func allowed(q question) []request.Value {
+	return Literals(q.slot, values.Allowed(q.slot.Schema.Description)...)
+}
+
 // examples returns those that the error and the descriptions show, for a call that has failed.
 func examples(q question) []request.Value {
 	if q.errorText == "" {
