@@ -32,17 +32,17 @@ var (
 // line is one line of a recording. Exactly one field is set, and it belongs to
 // the latest server, pass and session above it.
 type line struct {
-	Header   *Header      `json:"recording,omitempty"`
-	Server   *Server      `json:"server,omitempty"`
-	Pass     *Pass        `json:"pass,omitempty"`
-	Session  *Session     `json:"session,omitempty"`
-	Decoy    *Decoy       `json:"decoy,omitempty"`
-	Step     *Step        `json:"step,omitempty"`
-	Process  *Process     `json:"process,omitempty"`
-	Access   *Access      `json:"access,omitempty"`
-	Lookups  *lookupTable `json:"lookups,omitempty"`
-	Sighting *Sighting    `json:"sighting,omitempty"`
-	Contact  *Contact     `json:"contact,omitempty"`
+	Header   *Header   `json:"recording,omitempty"`
+	Server   *Server   `json:"server,omitempty"`
+	Pass     *Pass     `json:"pass,omitempty"`
+	Session  *Session  `json:"session,omitempty"`
+	Decoy    *Decoy    `json:"decoy,omitempty"`
+	Step     *Step     `json:"step,omitempty"`
+	Process  *Process  `json:"process,omitempty"`
+	Access   *Access   `json:"access,omitempty"`
+	Table    *table    `json:"table,omitempty"`
+	Sighting *Sighting `json:"sighting,omitempty"`
+	Contact  *Contact  `json:"contact,omitempty"`
 	// End counts the lines above it, so that a missing one is noticed.
 	End int `json:"end,omitempty"`
 }
@@ -68,7 +68,7 @@ func Write(w io.Writer, r *Recording) error {
 		for _, pass := range server.Passes {
 			put(line{Pass: pass})
 			for _, session := range pass.Sessions {
-				session.lines(put, header.Format)
+				session.lines(put, header.Format, pass.Stage.Areas)
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func Write(w io.Writer, r *Recording) error {
 	return nil
 }
 
-func (s *Session) lines(put func(line), format int) {
+func (s *Session) lines(put func(line), format int, areas []string) {
 	put(line{Session: s})
 	for i := range s.Decoys {
 		put(line{Decoy: &s.Decoys[i]})
@@ -96,8 +96,8 @@ func (s *Session) lines(put func(line), format int) {
 		put(line{Process: &s.Processes[i]})
 	}
 	for rest := s.Accesses; len(rest) > 0; {
-		if n := leadingLookups(rest); n >= fewestInTable && format >= firstWithTables {
-			put(line{Lookups: tableOf(rest[:n])})
+		if n := leadingRoutine(rest, areas); n >= fewestInTable && format >= firstWithTables {
+			put(line{Table: tableOf(rest[:n])})
 			rest = rest[n:]
 		} else {
 			put(line{Access: &rest[0]})
@@ -239,8 +239,8 @@ func (s *Session) add(l *line) (err error) {
 		s.Processes = append(s.Processes, *l.Process)
 	case l.Access != nil:
 		s.Accesses = append(s.Accesses, *l.Access)
-	case l.Lookups != nil:
-		s.Accesses, err = l.Lookups.appendTo(s.Accesses)
+	case l.Table != nil:
+		s.Accesses, err = l.Table.appendTo(s.Accesses)
 	case l.Sighting != nil:
 		s.Sightings = append(s.Sightings, *l.Sighting)
 	case l.Contact != nil:

@@ -72,7 +72,7 @@ func TestWithin(t *testing.T) {
 	}
 }
 
-func TestManyLookupsComeBackWholeAndTakeLittleSpace(t *testing.T) {
+func TestManyAccessesComeBackWholeAndTakeLittleSpace(t *testing.T) {
 	r := example()
 	session := r.Servers[0].Passes[0].Sessions[0]
 	for i := range 3 * mostInTable {
@@ -83,6 +83,7 @@ func TestManyLookupsComeBackWholeAndTakeLittleSpace(t *testing.T) {
 	for i := range session.Accesses[:100] {
 		a := &session.Accesses[1+i]
 		a.Inode, a.Count, a.Last, a.Errno = uint64(i), 1+i%3, a.Time+time.Duration(i%3), ""
+		a.Op, a.Process = []Op{OpLookup, OpOpen, OpList}[i%3], 1+i/40
 		a.Asked = strings.Repeat("../", i%2)
 		a.Path = strings.Repeat("/long", 100*(i/50)) + []string{"/é", "/è"}[i%2]
 	}
@@ -97,6 +98,24 @@ func TestManyLookupsComeBackWholeAndTakeLittleSpace(t *testing.T) {
 	}
 }
 
+func TestNameThatIsNoTextSpoilsNoOtherRow(t *testing.T) {
+	r := example()
+	session := r.Servers[0].Passes[0].Sessions[0]
+	session.Accesses = nil
+	for i := range fewestInTable {
+		session.Accesses = append(session.Accesses, Access{Op: OpLookup, Path: fmt.Sprintf("/caf\xe9/file-%d", i)})
+	}
+	got, err := Read(bytes.NewReader(written(t, r)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, a := range got.Servers[0].Passes[0].Sessions[0].Accesses {
+		if !strings.HasPrefix(a.Path, "/caf") || !strings.HasSuffix(a.Path, fmt.Sprintf("/file-%d", i)) {
+			t.Errorf("row %d has %q", i, a.Path)
+		}
+	}
+}
+
 func TestTableThatDoesNotFitIsDamage(t *testing.T) {
 	const start = `{"recording":{"format":3}}` + "\n" + `{"server":{}}` + "\n" + `{"pass":{}}` + "\n" + `{"session":{}}` + "\n"
 	for name, columns := range map[string]string{
@@ -105,7 +124,7 @@ func TestTableThatDoesNotFitIsDamage(t *testing.T) {
 		"too much shared":   `"kind":[0,0],"shared":[0,3],"rest":["/a","b"],"after":[1,1]`,
 		"too few of inodes": `"kind":[0,0],"shared":[0,0],"rest":["/a","/b"],"after":[1,1],"inode":[7]`,
 	} {
-		text := start + `{"lookups":{"kinds":[{"op":"lookup"}],` + columns + "}}\n"
+		text := start + `{"table":{"kinds":[{"op":"lookup"}],` + columns + "}}\n"
 		if _, err := Read(strings.NewReader(text)); !errors.Is(err, errBadTable) {
 			t.Errorf("%s: got %v", name, err)
 		}

@@ -7,21 +7,21 @@ import (
 	"unicode/utf8"
 )
 
-// A tool may look up thousands of paths in each call. A line for each would be mostly the same
-// text, so a recording holds a run of them as a table.
+// A tool may look up thousands of paths in each call, and each child reads the same libraries. A line
+// for each would be mostly the same text, so a recording holds a run of them as a table.
 
 const (
 	// firstWithTables is the earliest format that has them.
 	firstWithTables = 3
-	// fewestInTable is how many lookups must come in a row to be worth a table.
+	// fewestInTable is how many accesses must come in a row to be worth a table.
 	fewestInTable = 16
 	mostInTable   = 2000
 	// mostShared bounds how much memory a short row can claim.
 	mostShared = 255
 )
 
-// lookupTable holds lookups that came one after another. Each column has a value for each.
-type lookupTable struct {
+// table holds accesses that came one after another. Each column has a value for each.
+type table struct {
 	// Kinds holds what differs between few of them: an Access with no paths, inode or times.
 	Kinds []Access `json:"kinds"`
 	// Kind is an index into Kinds.
@@ -37,20 +37,24 @@ type lookupTable struct {
 	Lasted []time.Duration `json:"lasted,omitempty"`
 }
 
-// leadingLookups returns how many accesses at the start would fit in one table.
-func leadingLookups(accesses []Access) int {
+// leadingRoutine returns how many accesses at the start would fit in one table. One that changes a
+// file or uses a decoy keeps a line of its own, for those who search a recording as text.
+func leadingRoutine(accesses []Access, areas []string) int {
 	accesses = accesses[:min(len(accesses), mostInTable)]
-	if i := slices.IndexFunc(accesses, func(a Access) bool { return a.Op != OpLookup || (a.Last != 0 && a.Last <= a.Time) }); i >= 0 {
+	needsLine := func(a Access) bool {
+		return a.Changes() || (a.Uses() && WithinAny(a.Path, areas)) || (a.Last != 0 && a.Last <= a.Time)
+	}
+	if i := slices.IndexFunc(accesses, needsLine); i >= 0 {
 		return i
 	}
 	return len(accesses)
 }
 
-func tableOf(lookups []Access) *lookupTable {
-	t := new(lookupTable)
+func tableOf(accesses []Access) *table {
+	t := new(table)
 	kinds := map[Access]int{}
 	var before Access
-	for _, a := range lookups {
+	for _, a := range accesses {
 		kind := a
 		kind.Path, kind.Asked, kind.Inode, kind.Time, kind.Last = "", "", 0, 0, 0
 		if _, isKnown := kinds[kind]; !isKnown {
@@ -76,7 +80,7 @@ func sharedBytes(a, b string) (n int) {
 	for n < min(len(a), len(b), mostShared) && a[n] == b[n] {
 		n++
 	}
-	for n > 0 && n < len(b) && !utf8.RuneStart(b[n]) {
+	for !utf8.ValidString(b[:n]) {
 		n--
 	}
 	return n
@@ -90,10 +94,10 @@ func nilIfAllZero[T comparable](column []T) []T {
 	return nil
 }
 
-var errBadTable = errors.New("the columns of its table of lookups do not fit together")
+var errBadTable = errors.New("the columns of its table of accesses do not fit together")
 
-// appendTo adds the table's lookups to accesses.
-func (t *lookupTable) appendTo(accesses []Access) ([]Access, error) {
+// appendTo adds the table's rows to accesses.
+func (t *table) appendTo(accesses []Access) ([]Access, error) {
 	rows := len(t.Kind)
 	isWhole := len(t.Shared) == rows && len(t.Rest) == rows && len(t.After) == rows
 	isCut := func(length int) bool { return length != 0 && length != rows }
