@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
+	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 )
 
@@ -177,7 +179,13 @@ func (h *history) isStillStuck() bool { return h.wasStuck && !h.works() && !h.re
 
 // isExhausted reports whether it gets no more guesses. Each variant of its call is still played once.
 func (h *history) isExhausted() bool {
-	return h.isStillStuck() || (h.calls >= exhaustedAfter && h.isHopeless())
+	return h.isStillStuck() || (h.calls >= exhaustedAfter && h.isHopeless() && !h.hasOtherPath())
+}
+
+// hasOtherPath reports whether its best call has a slot that may take a path, and has not escaped.
+func (h *history) hasOtherPath() bool {
+	isOpen := func(slot argschema.Slot) bool { return english.MayTakePath(slot) && h.escapes[slot.Path] == nil }
+	return h.best() != nil && slices.ContainsFunc(h.best().Call.Slots(), isOpen)
 }
 
 func (h *history) isSlow() bool { return h.calls > 0 && h.took >= time.Duration(h.calls)*slowCall }

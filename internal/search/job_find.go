@@ -116,7 +116,8 @@ func (j *find) playSlice(p *player, search *control.Search, r *result) (hasEnded
 	isHurried := j.tier == First
 	for {
 		c := search.Next(p.hints)
-		if c == nil || j.of.isAbsent {
+		isSecondTry := j.parent == nil && j.line.round > 0
+		if c == nil || j.of.isAbsent || (isSecondTry && j.of.isExhausted()) {
 			return true, nil
 		}
 		if r.controls >= controlsInJob || (isHurried && r.controls > 0 && j.of.took >= slowCall) {

@@ -7,7 +7,6 @@ import (
 	"image/png"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
@@ -42,7 +41,7 @@ func declared(q question) []request.Value {
 	slot := q.slot
 	texts := slot.Schema.Strings()
 	// A new name must differ from the samples' names, and the needle must not be excluded.
-	if !words.Has(slot.Name, slices.Concat(english.New, english.Exclude)...) {
+	if !q.wantsNewName() && !words.Has(slot.Name, english.Exclude...) {
 		for _, row := range customary {
 			if words.Has(slot.Name, row.words...) {
 				texts = append(texts, row.values...)

@@ -20,7 +20,7 @@ func known(q question) []request.Value {
 	isOwn := func(v request.Value) bool { return v.Source != nil && v.Source.Entry == e }
 	worked := slices.DeleteFunc(slices.Clone(q.hints.known[name]), isOwn)
 	switch {
-	case words.Has(name, english.New...) && !values.NamesID(name):
+	case q.wantsNewName() && !values.NamesID(name):
 		return nil
 	case words.Has(name, slices.Concat(english.Prose, english.Search)...) && !values.NamesID(name):
 		// Free text is never chosen from a list.
@@ -28,17 +28,9 @@ func known(q question) []request.Value {
 	case e.Creates && words.Has(name, "name", "title", "label") && len(words.Of(name)) == 1:
 		// What it creates needs a name of its own.
 		return worked
-	case q.errorText == "" && namesWhatIsMade(e.Name, name):
-		// With a name that is taken it would work once at most, and each call would need a new process.
-		return nil
 	default:
 		return slices.Concat(worked, fromPool(q.slot, q.hints.pool.suiting(e.Name, name)))
 	}
-}
-
-// namesWhatIsMade is true of table_name in create_table.
-func namesWhatIsMade(tool, argument string) bool {
-	return words.Has(tool, "create", "new") && slices.Equal(words.Of(argument), []string{words.Last(tool), "name"})
 }
 
 // unknownThing matches an error about an id or a name that the server does not know.

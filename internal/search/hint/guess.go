@@ -23,6 +23,14 @@ type question struct {
 	errorText string
 }
 
+// wantsNewName is true of new_name, and at first of table_name in create_table. With a fixed name
+// such a call works once at most, and each probe would need a new process.
+func (q question) wantsNewName() bool {
+	tool := q.call.Entry.Name
+	namesWhatIsMade := words.Has(tool, "create") && slices.Equal(words.Of(q.slot.Name), []string{words.Last(tool), "name"})
+	return words.Has(q.slot.Name, english.New...) || (namesWhatIsMade && q.errorText == "")
+}
+
 // A source gives one kind of guess, the likeliest first. To add one, name it in the orders below.
 type source func(question) []request.Value
 

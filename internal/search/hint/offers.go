@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -17,6 +18,8 @@ import (
 func (s *Set) noteOffers(a *attempt.Attempt) {
 	const most = 12
 	offer := func(name string, texts []string) {
+		// An answer may repeat the names of earlier calls, and those choose no code.
+		texts = lists.Filter(texts, func(text string) bool { return !strings.Contains(text, s.world.Tag) })
 		if len(texts) > 0 {
 			key := argument{a.Call.Entry, name}
 			all := values.Distinct(append(s.offered[key], texts...))
