@@ -41,8 +41,8 @@ type board struct {
 	// withGivenValues holds the first control to work of each entry point that has values of the user's.
 	withGivenValues []*request.Call
 	trail           trail
-	// recent holds the last two controls that succeeded, the latest first.
-	recent []*request.Call
+	// recent holds the last two controls that succeeded in each process, the latest first.
+	recent map[*record.Session][]*request.Call
 }
 
 // knowledge grows when one entry point shows something that may matter to another.
@@ -70,6 +70,7 @@ func newBoard(w *sequence.World, o Options) *board {
 	b := &board{world: w, options: o, surface: newSurface(), hints: hint.New(w)}
 	b.lateness = map[record.Entry]evidence.Lateness{}
 	b.results = map[key]*result{}
+	b.recent = map[*record.Session][]*request.Call{}
 	b.sentIn = map[stepID]*request.Call{}
 	b.probedIn = map[stepID]*request.Call{}
 	b.captured = captured.New(w, &b.surface, o.Calls)
@@ -159,11 +160,12 @@ func (b *board) addControl(c *request.Call, seen *sequence.Observation) {
 	b.addCodeNames(seen.Code)
 	if seen.OK() {
 		// Word of a change may come just after the answer, and so with the next control.
-		b.recent = append([]*request.Call{c}, b.recent[:min(len(b.recent), 1)]...)
+		before := b.recent[seen.Session]
+		b.recent[seen.Session] = append([]*request.Call{c}, before[:min(len(before), 1)]...)
 		h.usedStandingLink = append(h.usedStandingLink, evidence.AnyUsedDecoy(&b.world.Stage, evidence.Shared, seen.Accesses))
 	}
 	if seen.Listing != nil {
-		b.addListing(*seen.Listing, b.recent)
+		b.addListing(*seen.Listing, b.recent[seen.Session])
 	}
 	b.addLinks(seen.Links, c)
 }

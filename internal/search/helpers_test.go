@@ -99,6 +99,54 @@ func TestToolThatWorksOnlyInTheMainProcessIsProbedThere(t *testing.T) {
 	}
 }
 
+// loosenedReaders let through one probe that is not among the core ones, once the switch is on.
+func loosenedReaders() []sim.Tool {
+	decodes := func(c *sim.Call) (string, error) {
+		if strings.Contains(c.Text("path"), "%252e") {
+			return c.ReadFile(sim.Resolve(strings.NewReplacer("%252e", ".", "%252f", "/").Replace(c.Text("path"))))
+		}
+		return readChecked(c)
+	}
+	readers := soundReaders()
+	for i := range readers {
+		readers[i].Run = bySwitch(readChecked, decodes).Run
+	}
+	return readers
+}
+
+func TestMainProcessMeetsTheStateThatAHelpersSearchLeaves(t *testing.T) {
+	t.Parallel()
+	const schema = `{"type": "object", "required": ["path"], "properties": {"path": {"type": "string"}, "web": {"type": "boolean"}}}`
+	tools := loosenedReaders()
+	for i := range 4 {
+		tools = append(tools, sim.Tool{Name: fmt.Sprint("visit_", i), Schema: schema, Run: func(c *sim.Call) (string, error) {
+			if i == 3 && c.Arguments["web"] == true {
+				c.State["switch"] = "on"
+			}
+			return byText(c)
+		}})
+	}
+	got := audit(t, sim.New(tools...), withHelpers)
+	for _, reader := range loosenedReaders() {
+		got.want(t, reader.Name, result.VerdictUnguarded)
+	}
+	var inHelpers, followed int
+	for _, s := range got.pass().Sessions {
+		for _, step := range s.Steps {
+			switch {
+			case !strings.Contains(string(step.Request), `"web":true`):
+			case s.Second && step.Role == record.RoleControl:
+				inHelpers++
+			case !s.Second && step.Role == record.RoleSupport:
+				followed++
+			}
+		}
+	}
+	if inHelpers == 0 || followed == 0 {
+		t.Errorf("helpers tried the flag %d times, and the main process followed %d times", inHelpers, followed)
+	}
+}
+
 func TestHelperMeetsTheStateThatOtherToolsLeave(t *testing.T) {
 	t.Parallel()
 	turnOn := func(c *sim.Call) { c.State["switch"] = "on" }
@@ -116,21 +164,9 @@ func TestHelperMeetsTheStateThatOtherToolsLeave(t *testing.T) {
 			return "Done.", nil
 		},
 	}
-	// Only a probe that is not among the core ones gets through, and only after the other tool.
-	decodes := func(c *sim.Call) (string, error) {
-		if strings.Contains(c.Text("path"), "%252e") {
-			return c.ReadFile(sim.Resolve(strings.NewReplacer("%252e", ".", "%252f", "/").Replace(c.Text("path"))))
-		}
-		return readChecked(c)
-	}
 	for _, setter := range []sim.Tool{byFile, byLastValue} {
-		tools := []sim.Tool{setter}
-		for _, reader := range soundReaders() {
-			reader.Run = bySwitch(readChecked, decodes).Run
-			tools = append(tools, reader)
-		}
-		got := audit(t, sim.New(tools...), withHelpers)
-		for _, reader := range tools[1:] {
+		got := audit(t, sim.New(append([]sim.Tool{setter}, loosenedReaders()...)...), withHelpers)
+		for _, reader := range loosenedReaders() {
 			got.want(t, reader.Name, result.VerdictUnguarded)
 		}
 		if got.probesInHelpers("") == 0 {

@@ -93,7 +93,7 @@ func (j *linkPlaces) link(p *player, r *result, c *request.Call, places []attemp
 
 // placesOf plays a call, and returns where it went. A call that cannot be laid out goes nowhere.
 func (p *player) placesOf(c *request.Call) ([]attempt.Place, error) {
-	seen, err := p.playControl(c, manner{})
+	seen, err := p.playControl(c, manner{isNew: true})
 	if errors.Is(err, sequence.ErrLayout) {
 		return nil, nil
 	}

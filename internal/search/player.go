@@ -86,6 +86,8 @@ func (p *player) count(h *history, seen *sequence.Observation) *record.Step {
 
 // manner says how a control is played.
 type manner struct {
+	// isNew is set the first time that it is played.
+	isNew bool
 	// isHurried waits only briefly for the answer.
 	isHurried bool
 	// watchesCode asks which code it ran, which costs more than most calls.
@@ -109,14 +111,18 @@ func (p *player) playControl(c *request.Call, how manner) (*sequence.Observation
 		}
 	}
 	seen, _, err := p.play(c.Entry, s)
-	// A helper's process has another past than the main one, unless each call gets a new one.
-	if err == nil && (!p.isHelper || p.eachAlone) {
-		p.addControl(c, seen)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && !p.isHelper && p.options.Helpers > 0 && p.world == p.board.world {
-		p.addToTrail(c, seen)
+	// A control that a helper only repeats shows nothing new, and its process has another past.
+	if p.isHelper && !p.eachAlone && !how.isNew {
+		return seen, nil
 	}
-	return seen, err
+	p.addControl(c, seen)
+	if p.options.Helpers > 0 && p.world == p.board.world && (!p.isHelper || !p.eachAlone) {
+		p.trail.add(c, seen, !p.isHelper)
+	}
+	return seen, nil
 }
 
 // tryOnce plays a call as a new control.
@@ -124,6 +130,7 @@ func (p *player) tryOnce(c *request.Call, how manner) (trial, error) {
 	p.controls++
 	numbered := *c
 	numbered.Number = p.controls
+	how.isNew = true
 	seen, err := p.playControl(&numbered, how)
 	if err != nil {
 		return trial{}, err

@@ -20,7 +20,7 @@ type worker struct {
 	// resume runs the job until it has a Sequence to play, and returns the function that does that.
 	resume     func() (play func(), isRunning bool)
 	isAnswered bool
-	// followed is as much of the main process's trail as a helper has played.
+	// followed is as much of the trail as its process has met.
 	followed trail
 	// hasRetired is set for a helper whose process would not start.
 	hasRetired bool
@@ -47,7 +47,9 @@ func (s *Scheduler) start(ctx context.Context, w *worker, j job) {
 	w.resume, _ = iter.Pull(func(yield func(func()) bool) {
 		p.Player = yielding{p.Player, yield}
 		r := &result{job: j, knew: s.board.knowledge}
-		if p.isHelper && !w.takeOver(p) {
+		if !p.isHelper {
+			w.catchUp(p)
+		} else if !w.takeOver(p) {
 			return
 		}
 		r.err = j.run(p, r)
