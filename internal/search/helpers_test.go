@@ -126,7 +126,7 @@ func TestMainProcessMeetsTheStateThatAHelpersSearchLeaves(t *testing.T) {
 			return byText(c)
 		}})
 	}
-	got := audit(t, sim.New(tools...), withHelpers)
+	got := audit(t, sim.New(tools...), options{Options: search.Options{Helpers: 1, Repeatable: true}})
 	for _, reader := range loosenedReaders() {
 		got.want(t, reader.Name, result.VerdictUnguarded)
 	}
