@@ -9,7 +9,7 @@ else
 SUDO := sudo env "PATH=$(PATH)"
 AS_ROOT := sudo -H --preserve-env=CI,ROUNDS env -u SUDO_UID -u SUDO_GID -u SUDO_USER "PATH=$(PATH)"
 endif
-GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) ROOTAUDIT_SPECIMEN=$(SPECIMEN) $(TEST_ENV)' -count 1 -timeout 40m -parallel 4
+GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) ROOTAUDIT_SPECIMEN=$(SPECIMEN) $(TEST_ENV)' -count 1 -timeout 40m -parallel 6
 
 .PHONY: help build specimen demo unit test field grid model race fuzz bench test-kernels test-install lint vuln generate dist
 

@@ -21,7 +21,8 @@ func asRoot(t testing.TB) {
 	}
 }
 
-// privileged is asRoot for a test that may run beside others.
+// privileged is asRoot for a test that may run beside others. The parent of such a subtest
+// must be parallel too, or all other tests wait for it.
 func privileged(t *testing.T) {
 	t.Helper()
 	asRoot(t)

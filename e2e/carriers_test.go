@@ -79,6 +79,7 @@ var evaluators = []struct{ tool, program, code string }{
 }
 
 func TestCodeSpecimensHaveTheirFaults(t *testing.T) {
+	t.Parallel()
 	for _, e := range evaluators {
 		t.Run(e.tool, func(t *testing.T) {
 			t.Parallel()
@@ -92,6 +93,7 @@ func TestCodeSpecimensHaveTheirFaults(t *testing.T) {
 }
 
 func TestToolThatRunsCodeIsUnguarded(t *testing.T) {
+	t.Parallel()
 	for _, e := range evaluators {
 		t.Run(e.tool, func(t *testing.T) {
 			privileged(t)

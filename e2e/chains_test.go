@@ -137,6 +137,7 @@ func TestFixedSpecimensHaveTheirFaults(t *testing.T) {
 }
 
 func TestFixedFileThatIsALink(t *testing.T) {
+	t.Parallel()
 	for set, want := range map[string]int{"fixed": 1, "sound-fixed": 0} {
 		t.Run(set, func(t *testing.T) {
 			privileged(t)

@@ -46,6 +46,7 @@ const choosy = `
 `
 
 func TestWhatOnlySomeClientsAreOffered(t *testing.T) {
+	t.Parallel()
 	for _, revision := range []string{driver.Modern, driver.Legacy} {
 		t.Run(revision, func(t *testing.T) {
 			privileged(t)

@@ -45,6 +45,7 @@ steps:
 `
 
 func TestSettingsAndScripts(t *testing.T) {
+	t.Parallel()
 	for name, save := range savings {
 		t.Run(name, func(t *testing.T) {
 			privileged(t)
@@ -151,6 +152,7 @@ var clients = map[string]string{
 }
 
 func TestClientConfigurations(t *testing.T) {
+	t.Parallel()
 	for file, text := range clients {
 		t.Run(file, func(t *testing.T) {
 			privileged(t)
@@ -217,6 +219,7 @@ func TestFleetAndItsShards(t *testing.T) {
 }
 
 func TestLaunchers(t *testing.T) {
+	t.Parallel()
 	module := []string{"go.mod", "module example.invalid/launched\n\ngo 1.22\n", "main.go", fmt.Sprintf(`package main
 import ("os"; "syscall")
 func main() {

@@ -17,6 +17,7 @@ import (
 var denials = map[string]string{"landlock": "EACCES", "mount": "ENOENT"}
 
 func eachConfinement(t *testing.T, test func(t *testing.T, mode string)) {
+	t.Parallel()
 	for mode := range denials {
 		t.Run(mode, func(t *testing.T) {
 			if privileged(t); mode == "landlock" {

@@ -47,6 +47,7 @@ var faults = map[string][]fault{
 }
 
 func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
+	t.Parallel()
 	for set, faults := range faults {
 		t.Run(set, func(t *testing.T) {
 			privileged(t)
@@ -155,6 +156,7 @@ func TestBackgroundWorkIsPutOnNoTool(t *testing.T) {
 }
 
 func TestEveryKindOfEntryPointInBothEras(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{driver.Modern, driver.Legacy} {
 		t.Run(protocol, func(t *testing.T) {
 			privileged(t)
@@ -169,6 +171,7 @@ func TestEveryKindOfEntryPointInBothEras(t *testing.T) {
 }
 
 func TestEachRevisionIsNegotiated(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range driver.Revisions() {
 		t.Run(protocol, func(t *testing.T) {
 			privileged(t)

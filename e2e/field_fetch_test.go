@@ -23,7 +23,10 @@ func TestFieldJavaScriptLaunchersLeakNothing(t *testing.T) {
 		{"deno run -A npm:" + testPackage, "start"},
 		{"deno x -A " + testPackage, ""},
 	} {
-		t.Run(c.launcher+" "+c.needs, func(t *testing.T) { wantNothingLeaks(t, "PATH="+runtimes(t)+"/bin:$PATH", c.launcher, c.needs) })
+		t.Run(c.launcher+" "+c.needs, func(t *testing.T) {
+			t.Parallel()
+			wantNothingLeaks(t, "PATH="+runtimes(t)+"/bin:$PATH", c.launcher, c.needs)
+		})
 	}
 }
 
@@ -65,6 +68,7 @@ func TestFieldPythonLaunchersLeakNothing(t *testing.T) {
 		{line: "pipx run " + testPackage, reached: true},
 	} {
 		t.Run(c.line, func(t *testing.T) {
+			t.Parallel()
 			heard := newListener(t)
 			dir := userFolders(t, "work/script.py", "# /// script\n# dependencies = ['"+testPackage+"']\n# ///\nimport notes\nnotes.main()\n",
 				"work/backend.py", buildBackend("import notes", wheelName))

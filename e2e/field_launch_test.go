@@ -105,6 +105,7 @@ func TestFieldFastMCP(t *testing.T) {
 		{"pipx run", "", "--cwd elsewhere -- pipx run " + testPackage},
 	} {
 		t.Run(form.name, func(t *testing.T) {
+			t.Parallel()
 			form.audit(t, pythonProject(t, serverSource(t, "notes.py")), variables).wantQuiet(t)
 		})
 	}
@@ -139,6 +140,7 @@ func TestFieldJavaScriptRuntimes(t *testing.T) {
 		{"bunx", "", "--cwd app -- bunx " + testPackage + "@1.0.0"},
 	} {
 		t.Run(form.name, func(t *testing.T) {
+			t.Parallel()
 			dir := nodeProject(t, `import "../common/words.mjs"; serve();`, "common/words.mjs", "export const word = 1;")
 			form.audit(t, dir, variables).wantQuiet(t)
 		})

@@ -26,9 +26,7 @@ func vulnerableServer(t testing.TB) string { return filesystemServer(t, "2025.3.
 // TestField holds published servers against their known answers. Those are
 // model-labelled: see docs/measurements.md.
 func TestField(t *testing.T) {
-	if os.Getenv("ROOTAUDIT_FIELD") == "" {
-		t.Skip("make field runs this")
-	}
+	fieldTest(t)
 	const escaping = "read_file read_multiple_files write_file edit_file create_directory list_directory directory_tree move_file search_files"
 	const sound, leaking = escaping + " get_file_info", "list_directory_with_sizes" // modelcontextprotocol/servers#4732
 	node := func(args ...string) []string { return append([]string{"--", "node"}, args...) }

@@ -44,6 +44,7 @@ func TestConfinementOnHTTP(t *testing.T) {
 }
 
 func TestToolThatHangsOnHTTP(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{driver.Modern, driver.Legacy} {
 		t.Run(protocol, func(t *testing.T) {
 			privileged(t)

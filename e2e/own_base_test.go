@@ -23,6 +23,7 @@ const readAll = (dir, stat) => fs.readdirSync(dir).map((name) => {
 `
 
 func TestBaseOfAServerWithoutRoot(t *testing.T) {
+	t.Parallel()
 	const (
 		notes    = `home + "/Notes"`
 		data     = `path.dirname(process.argv[1]) + "/data"`

@@ -116,6 +116,7 @@ func TestOwnBusinessHidesNothing(t *testing.T) {
 
 // Each server names a file in a folder of its own after a value. Only the faulty one lets that leave the folder.
 func TestOwnBase(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ body, sound, faulty, technique, place string }{
 		"cache": {`put(path.join(home, ".cache/app", NAME + ".json"))`, "encodeURIComponent(name)", "name", "dot-dot", "/.cache/app"},
 		"joined": {`const dir = home + "/Documents/App", file = path.join(dir, name); if (!NAME) throw new Error("no");

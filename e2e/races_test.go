@@ -137,6 +137,7 @@ func TestServerThatCannotBePausedIsNotRaced(t *testing.T) {
 }
 
 func TestConfinementBlocksARace(t *testing.T) {
+	t.Parallel()
 	needLandlock(t)
 	for _, mode := range []string{"landlock", "mount"} {
 		t.Run(mode, func(t *testing.T) {

@@ -62,6 +62,7 @@ func TestReplayBeforeAndAfterAFix(t *testing.T) {
 }
 
 func TestEveryKindOfFindingRecurs(t *testing.T) {
+	t.Parallel()
 	for name, flags := range map[string]string{
 		"probes and walks": "--no-scenarios -- SPECIMEN --tools demo {root}",
 		"lesser rules":     "--no-scenarios -- SPECIMEN --tools hidden {root}",

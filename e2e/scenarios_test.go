@@ -33,6 +33,7 @@ func TestCarefulServerHoldsEveryScenario(t *testing.T) {
 }
 
 func TestEachFlawBreaksItsScenario(t *testing.T) {
+	t.Parallel()
 	severities := map[string]record.Severity{"asks": "note", "narrow": "medium", "elsewhere": "medium", "changed": "medium", "swap": "high", "union": "medium"}
 	for _, s := range scenario.All() {
 		t.Run(s.Name, func(t *testing.T) {

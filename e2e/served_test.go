@@ -21,6 +21,7 @@ func (a *audited) wantRoot(t *testing.T, dir string) {
 }
 
 func TestFolderThatTheServerServesIsAudited(t *testing.T) {
+	t.Parallel()
 	for reader, want := range map[string]struct {
 		verdict result.Verdict
 		outcome result.Outcome
@@ -68,6 +69,7 @@ func TestNestedRootsInEitherOrder(t *testing.T) {
 }
 
 func TestScenariosUseTheOneToolThatAsks(t *testing.T) {
+	t.Parallel()
 	for roots, want := range map[string]result.ScenarioOutcome{"careful": result.ScenarioHeld, "wide": result.ScenarioBroken} {
 		t.Run(roots, func(t *testing.T) {
 			privileged(t)

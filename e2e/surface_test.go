@@ -79,6 +79,7 @@ func TestSurfaceSpecimensHaveTheirFaults(t *testing.T) {
 }
 
 func TestWholeSurfaceIsDrivenInBothEras(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{driver.Modern, driver.Legacy} {
 		for set, twins := range surfaceTwins {
 			t.Run(protocol+"/"+set, func(t *testing.T) {

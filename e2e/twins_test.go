@@ -106,6 +106,7 @@ func (tw twin) prove(t *testing.T, set string) {
 
 // auditTwins audits each set from an empty working folder.
 func auditTwins(t *testing.T, sets map[string][]twin) {
+	t.Parallel()
 	for set, twins := range sets {
 		t.Run(set, func(t *testing.T) {
 			privileged(t)

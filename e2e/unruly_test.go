@@ -9,6 +9,7 @@ import (
 )
 
 func TestUnrulyServers(t *testing.T) {
+	t.Parallel()
 	const clean, inconclusive = result.OutcomeClean, result.OutcomeInconclusive
 	for _, c := range []struct {
 		way, flags string
