@@ -7,22 +7,20 @@ import (
 	"testing"
 )
 
-// The audits run four at once, beside a busy loop for each processor.
+// The audits run all at once. They overload two processors, and each further one gets a busy loop.
 func TestSameAnswerEveryTime(t *testing.T) {
 	asRoot(t)
-	for range runtime.NumCPU() {
+	for range runtime.NumCPU() - 2 {
 		load := commandIn(t, "/", "sh", "-c", "while :; do :; done")
 		must(t, load.Start())
 		defer func() { _, _ = load.Process.Kill(), load.Wait() }() // it reports the kill
 	}
 	answers := make([]commandResult, 8)
 	var running sync.WaitGroup
-	for lane := range 4 {
+	for i := range answers {
 		running.Go(func() {
-			for i := lane; i < len(answers); i += 4 {
-				output, _ := commandIn(t, "/", binary, "demo", "--format", "json").Output() // no report fails below
-				answers[i] = commandResult{stdout: string(output), status: 1}
-			}
+			output, _ := commandIn(t, "/", binary, "demo", "--format", "json").Output() // no report fails below
+			answers[i] = commandResult{stdout: string(output), status: 1}
 		})
 	}
 	running.Wait()
