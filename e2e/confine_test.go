@@ -200,7 +200,7 @@ func TestPnpmWorkspace(t *testing.T) {
 	dir := tree(t, "package.json", `{"private": true}`, "pnpm-workspace.yaml", "packages: [packages/*]", ".env", "KEY=1",
 		"packages/billing/package.json", `{"name": "billing"}`, "packages/billing/index.ts", "export const price = 1",
 		"packages/app/package.json", `{"name": "app", "dependencies": {"typescript": "5.6.3", "zod": "3.25.76"}}`,
-		"packages/app/tsconfig.json", `{"compilerOptions": {"module": "nodenext", "strict": true, "types": []}}`,
+		"packages/app/tsconfig.json", `{"compilerOptions": {"module": "nodenext", "strict": true, "types": [], "lib": ["es2020"], "skipLibCheck": true}}`,
 		"packages/app/index.ts", `import {z} from "zod"; export const name: string = z.string().parse("x")`)
 	if got := resultOf(t, commandIn(t, dir, tools+"/.bin/pnpm", "install", "--ignore-scripts", "--store-dir", testCache(t)+"/pnpm")); got.status != 0 {
 		t.Fatalf("%s", got)

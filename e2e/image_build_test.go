@@ -3,6 +3,7 @@ package e2e
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"io"
 	"io/fs"
 	"os"
@@ -98,7 +99,8 @@ func buildImage(t testing.TB, config v1.Config, layers ...layer) v1.Image {
 			must(t, err)
 		}
 		must(t, w.Close())
-		built, err := archive.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil }, archive.WithCompressedCaching)
+		built, err := archive.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed.Bytes())), nil },
+			archive.WithCompressedCaching, archive.WithCompressionLevel(gzip.NoCompression)) // Node takes seconds to compress
 		must(t, err)
 		image, err = mutate.AppendLayers(image, built)
 		must(t, err)
