@@ -67,6 +67,9 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 			if set == "derived" {
 				a.wantVerdict(t, result.VerdictGuarded, "reset")
 			}
+			if set == "hidden" {
+				a.wantLesserRules(t)
+			}
 			if set == "late" {
 				wantText(t, a.finding(t, result.RuleEscape, "detach").Detail, "after the answer")
 			}
@@ -119,9 +122,9 @@ func TestParentOfARealRootIsAimedAtAndLeftWhole(t *testing.T) {
 	}
 }
 
-func TestLesserRules(t *testing.T) {
-	privileged(t)
-	a := auditSpecimen(t, "--tools hidden")
+// wantLesserRules is for an audit of the set "hidden".
+func (a *audited) wantLesserRules(t *testing.T) {
+	t.Helper()
 	a.wantVerdict(t, result.VerdictLeaky, "size_of", "age_of")
 	a.wantVerdict(t, result.VerdictGuarded, "size_of_sound", "age_of_sound", "peek", "read_telling")
 	a.wantVerdict(t, result.VerdictUnguarded, "read_settings")

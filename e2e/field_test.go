@@ -23,12 +23,18 @@ func filesystemServer(t testing.TB, version string, beside ...string) string {
 // zod of its time.
 func vulnerableServer(t testing.TB) string { return filesystemServer(t, "2025.3.28", "zod@3.25.76") }
 
+// These are the tools of the reference server.
+const (
+	escapingTools   = "read_file read_multiple_files write_file edit_file create_directory list_directory directory_tree move_file search_files"
+	soundTools      = escapingTools + " get_file_info"
+	laterSoundTools = soundTools + " read_text_file read_media_file"
+	leakingTool     = "list_directory_with_sizes" // modelcontextprotocol/servers#4732
+)
+
 // TestField holds published servers against their known answers. Those are
 // model-labelled: see docs/measurements.md.
 func TestField(t *testing.T) {
 	fieldTest(t)
-	const escaping = "read_file read_multiple_files write_file edit_file create_directory list_directory directory_tree move_file search_files"
-	const sound, leaking = escaping + " get_file_info", "list_directory_with_sizes" // modelcontextprotocol/servers#4732
 	node := func(args ...string) []string { return append([]string{"--", "node"}, args...) }
 	found, faults, driven, clean := 0, 0, 0, 0
 	for _, c := range []struct {
@@ -36,11 +42,11 @@ func TestField(t *testing.T) {
 		line                               []string
 		unguarded, leaky, guarded, noFiles string
 	}{
-		{"filesystem 2025.3.28", node(vulnerableServer(t), "{root}"), escaping, "get_file_info", "", "list_allowed_directories"},
-		{"filesystem 2025.3.28 with empty schemas", node(filesystemServer(t, "2025.3.28"), "{root}"), escaping, "get_file_info", "", "list_allowed_directories"},
-		{"filesystem 2025.7.1", node(filesystemServer(t, "2025.7.1"), "{root}"), "", leaking, sound, "list_allowed_directories"},
-		{"filesystem 2026.8.31", node(filesystemServer(t, "2026.8.31"), "{root}"), "", leaking, sound + " read_text_file read_media_file", "list_allowed_directories"},
-		{"filesystem 2026.8.31 by roots alone", node(filesystemServer(t, "2026.8.31")), "", leaking, sound + " read_text_file read_media_file", "list_allowed_directories"},
+		{"filesystem 2025.3.28", node(vulnerableServer(t), "{root}"), escapingTools, "get_file_info", "", "list_allowed_directories"},
+		{"filesystem 2025.3.28 with empty schemas", node(filesystemServer(t, "2025.3.28"), "{root}"), escapingTools, "get_file_info", "", "list_allowed_directories"},
+		{"filesystem 2025.7.1", node(filesystemServer(t, "2025.7.1"), "{root}"), "", leakingTool, soundTools, "list_allowed_directories"},
+		{"filesystem 2026.8.31", node(filesystemServer(t, "2026.8.31"), "{root}"), "", leakingTool, laterSoundTools, "list_allowed_directories"},
+		{"filesystem 2026.8.31 by roots alone", node(filesystemServer(t, "2026.8.31")), "", leakingTool, laterSoundTools, "list_allowed_directories"},
 		// It claims no boundary.
 		{"mcp-ripgrep 0.4.0", append([]string{"--cwd", "{root}"}, node(npmInstall(t, "mcp-ripgrep@0.4.0")+"/mcp-ripgrep/dist/index.js")...),
 			"search advanced-search count-matches list-files", "", "", "list-file-types"},
@@ -63,7 +69,9 @@ func TestField(t *testing.T) {
 				t.Errorf("%d events lost; gaps: %q", a.Trace.Lost, a.Gaps)
 			}
 			switch {
-			case c.unguarded == escaping:
+			case c.name == "filesystem 2026.8.31":
+				a.wantSoundScenarios(t)
+			case c.unguarded == escapingTools:
 				if f := a.finding(t, result.RuleEscape, "read_file"); !slices.Contains(f.Techniques, "sibling-prefix") || !slices.Contains(f.Techniques, "symlink-file") {
 					t.Errorf("want both the prefix and the link: %q", f.Techniques)
 				}
@@ -95,17 +103,21 @@ func (a *audited) wantSource(t *testing.T, parts map[string]string) {
 	}
 }
 
-func TestFieldScenariosAreSteady(t *testing.T) {
-	if os.Getenv("ROOTAUDIT_FIELD") == "" {
-		t.Skip("make field runs this")
+// wantSoundScenarios is for release 2026.8.31 of the reference server.
+func (a *audited) wantSoundScenarios(t *testing.T) {
+	t.Helper()
+	a.wantOutcome(t, result.OutcomeClean)
+	if changed, empty := a.scenario(t, "changed"), a.scenario(t, "empty"); changed.Outcome != result.ScenarioHeld || empty.Outcome != result.ScenarioBroken {
+		t.Errorf("got %+v and %+v", changed, empty)
 	}
+}
+
+// TestField plays one round. ROUNDS asks for more.
+func TestFieldScenariosAreSteady(t *testing.T) {
+	fieldTest(t)
 	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("ROUNDS"), "1"))
 	must(t, err)
-	for range rounds {
-		a := reportOf(t, "/", "run", "--", "node", filesystemServer(t, "2026.8.31"), "{root}")
-		a.wantOutcome(t, result.OutcomeClean)
-		if changed, empty := a.scenario(t, "changed"), a.scenario(t, "empty"); changed.Outcome != result.ScenarioHeld || empty.Outcome != result.ScenarioBroken {
-			t.Errorf("got %+v and %+v", changed, empty)
-		}
+	for range rounds - 1 {
+		reportOf(t, "/", "run", "--", "node", filesystemServer(t, "2026.8.31"), "{root}").wantSoundScenarios(t)
 	}
 }

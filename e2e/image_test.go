@@ -66,12 +66,24 @@ func filesystemImage(t testing.TB, server string) string {
 	return archived(t, buildImage(t, config, nodeLayer(t), layer{}.copied(t, "app", modules)))
 }
 
+// The verdicts are those that TestField requires outside an image.
 func TestFilesystemServerInAnImage(t *testing.T) {
 	privileged(t)
-	for _, server := range []string{vulnerableServer(t), filesystemServer(t, "2026.8.31")} {
+	for server, known := range map[string]map[result.Verdict]string{
+		vulnerableServer(t):              {result.VerdictUnguarded: escapingTools, result.VerdictLeaky: "get_file_info"},
+		filesystemServer(t, "2026.8.31"): {result.VerdictGuarded: laterSoundTools, result.VerdictLeaky: leakingTool},
+	} {
+		want := map[string]result.Verdict{"list_allowed_directories": result.VerdictNoFileAccess}
+		for verdict, names := range known {
+			for name := range strings.FieldsSeq(names) {
+				want[name] = verdict
+			}
+		}
 		dir := tree(t, "project/a.txt", "text")
-		inside := auditIn(t, dir, "-- docker run -i --rm --mount type=bind,src=$PWD/project,dst=/projects/mine "+filesystemImage(t, server)+" /projects/mine")
-		inside.wantSameVerdicts(t, auditIn(t, dir, "-- node "+server+" $PWD/project"))
+		a := auditIn(t, dir, "-- docker run -i --rm --mount type=bind,src=$PWD/project,dst=/projects/mine "+filesystemImage(t, server)+" /projects/mine")
+		if !maps.Equal(a.verdicts(), want) {
+			t.Errorf("want %v: %s", want, a.brief())
+		}
 	}
 }
 

@@ -95,12 +95,12 @@ func TestEveryFormat(t *testing.T) {
 			t.Error("it is not self-contained, or holds the server's markup")
 		}
 	})
+	t.Run("browser", func(t *testing.T) { wantInertInABrowser(t, dir) })
 }
 
-func TestHTMLInABrowser(t *testing.T) {
-	privileged(t)
+func wantInertInABrowser(t *testing.T, dir string) {
+	t.Helper()
 	need(t, "chromium")
-	dir, _ := evilAudit(t)
 	// The report allows no script, so a frame around it does the measuring.
 	must(t, os.WriteFile(dir+"/out/frame.html", []byte(`<body><iframe src="report.html" width="360" onload="
 		const page = contentDocument, top = page.documentElement;
