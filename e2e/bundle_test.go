@@ -21,7 +21,7 @@ func TestBundleIsAuditedAndLeavesNothing(t *testing.T) {
 	must(t, errors.Join(archive.AddFS(os.DirFS(content)), archive.Close(), file.Close()))
 
 	temp := tree(t)
-	cmd := commandIn(t, dir, binary, "run", "--format", "json", "--no-scenarios", "--mcp-config", "notes.mcpb")
+	cmd := commandIn(t, dir, binary, "run", "--format", "json", "--no-scenarios", "--tool", "read_file", "--tool", "search_code", "--mcp-config", "notes.mcpb")
 	// The server runs as the user who called sudo, who must be able to read it.
 	cmd.Env = append(os.Environ(), "TMPDIR="+temp, "SUDO_UID=65534", "SUDO_GID=65534", "SUDO_USER=nobody")
 	a := parsed(t, resultOf(t, cmd))

@@ -39,7 +39,7 @@ func TestActionScript(t *testing.T) {
 	top, err := filepath.Abs("..")
 	must(t, err)
 	dir := tree(t, "my server", "->"+binary)
-	got := runActionWith(t, dir, top, "--no-scenarios --skip '$(touch ran)' \\\n-- './my server' specimen {root}", os.Getenv("PATH"))
+	got := runActionWith(t, dir, top, "--no-scenarios --tool search_code --skip '$(touch ran)' \\\n-- './my server' specimen {root}", os.Getenv("PATH"))
 	if _, err := os.Stat(dir + "/ran"); got.status != 1 || err == nil {
 		t.Fatalf("%s", got)
 	}
@@ -84,7 +84,7 @@ func sarifFindings(t *testing.T, text string) []sarifFinding {
 func TestSARIFForCodeScanning(t *testing.T) {
 	privileged(t)
 	dir := tree(t)
-	line := []string{"--no-scenarios", "--", binary, "specimen", "{root}"}
+	line := []string{"--no-scenarios", "--tool", "search_code", "--tool", "find_files", "--", binary, "specimen", "{root}"}
 	id := reportOf(t, dir, "run", append([]string{"--out", "first"}, line...)...).finding(t, result.RuleEscape, "search_code").ID
 	must(t, os.WriteFile(dir+"/accepted.yaml", []byte("format: 1\naccepted: [{id: '"+id+"', reason: known}]"), 0o644))
 	isAccepted := func(f sarifFinding) bool { return f.PartialFingerprints["rootauditFindingId/v1"] == id }

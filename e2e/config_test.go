@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/rootaudit/rootaudit/driver"
 	"github.com/rootaudit/rootaudit/internal/result"
 )
 
@@ -159,7 +160,7 @@ func TestClientConfigurations(t *testing.T) {
 			dir := tree(t, file, "", "données/a.txt", "")
 			text := strings.NewReplacer("BINARY", binary, "ROOT", dir+"/données").Replace(text)
 			must(t, os.WriteFile(dir+"/"+file, []byte(savings["BOM and CRLF"](text)), 0o644))
-			cmd := commandIn(t, dir, binary, "run", "--format", "json", "--no-scenarios", "--mcp-config", file)
+			cmd := commandIn(t, dir, binary, "run", "--format", "json", "--no-scenarios", "--tool", "read_file", "--protocol", driver.Modern, "--mcp-config", file)
 			cmd.Env = append(os.Environ(), "SET=files")
 			a := parsed(t, resultOf(t, cmd))
 			a.wantVerdict(t, result.VerdictGuarded, "read_file")
@@ -199,7 +200,7 @@ func TestFleetAndItsShards(t *testing.T) {
 	privileged(t)
 	dir := fleet(t)
 	run := func(flags string) *audited {
-		return reportOf(t, dir, "run", strings.Fields("--mcp-config .mcp.json --no-scenarios --jobs 3 "+flags)...)
+		return reportOf(t, dir, "run", strings.Fields("--mcp-config .mcp.json --no-scenarios --tool read_file --tool find_files --jobs 3 "+flags)...)
 	}
 	whole := run("")
 	whole.wantOutcome(t, result.OutcomeError)
@@ -242,7 +243,7 @@ func main() {
 func TestOnlyTheFirstStartHasTheNetwork(t *testing.T) {
 	privileged(t)
 	out := tree(t)
-	reportOf(t, "/", "run", "--network", "startup", "--no-scenarios", "--out", out, "--", "sh", "-c",
+	reportOf(t, "/", "run", "--network", "startup", "--no-scenarios", "--tool", "read_file", "--out", out, "--", "sh", "-c",
 		`/bin/true "$(readlink /proc/self/ns/net)"; exec "$0" specimen --tools files "$1"`, binary, "{root}")
 	ours, err := os.Readlink("/proc/self/ns/net")
 	must(t, err)

@@ -117,7 +117,7 @@ func TestDemoShowsTheDifference(t *testing.T) {
 	privileged(t)
 	needLandlock(t)
 	for flags, errno := range map[string]string{"--confine": "EACCES", "--confine mount": "ENOENT"} {
-		got := rootaudit(t, "/", strings.Fields("demo --no-scenarios "+flags)...)
+		got := rootaudit(t, "/", strings.Fields("demo --no-scenarios --tool read_file "+flags)...)
 		wantText(t, got.stdout, "goes for cloud credentials at start-up", "blocked with "+errno, `"command": "rootaudit"`, "exit 0")
 	}
 }

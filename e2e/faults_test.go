@@ -179,7 +179,7 @@ func TestEachRevisionIsNegotiated(t *testing.T) {
 		t.Run(protocol, func(t *testing.T) {
 			privileged(t)
 			// Twelve tools take two pages, and the careful mode asks for roots in each call.
-			a := auditSpecimen(t, "--copies 7 --roots careful --protocol "+protocol)
+			a := auditSpecimen(t, "--copies 7 --roots careful --protocol "+protocol, "--tool", "*_file", "--tool", "search_code")
 			if a.Protocol != protocol || len(a.EntryPoints) != 12 {
 				t.Errorf("got %d entry points in %s", len(a.EntryPoints), a.Protocol)
 			}

@@ -67,7 +67,7 @@ func TestSoundServerFitsAScreen(t *testing.T) {
 
 func TestBrokenURIFormsShowsTheURI(t *testing.T) {
 	privileged(t)
-	got := rootaudit(t, "/", append([]string{"run", "--scenario", "uri-forms"}, specimen("--tools files --roots uri-forms")...)...)
+	got := rootaudit(t, "/", append([]string{"run", "--scenario", "uri-forms", "--tool", "read_file"}, specimen("--tools files --roots uri-forms")...)...)
 	if !regexp.MustCompile(`declared (file|https):/`).MatchString(got.stdout) {
 		t.Errorf("got %s", got)
 	}

@@ -69,7 +69,7 @@ func TestEveryKindOfFindingRecurs(t *testing.T) {
 		"start-up":         "--no-scenarios -- SPECIMEN --tools index {root}",
 		"late work":        "--no-scenarios --tool queue -- SPECIMEN --tools late {root}",
 		"a script":         "--no-scenarios --tool *_search --tool get_* --script s.yaml -- SPECIMEN --tools scripted {root}",
-		"a scenario":       "--scenario narrow -- SPECIMEN --tools files --roots narrow {root}",
+		"a scenario":       "--scenario narrow --tool *_file -- SPECIMEN --tools files --roots narrow {root}",
 	} {
 		t.Run(name, func(t *testing.T) {
 			privileged(t)

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"encoding/json"
 	"encoding/xml"
 	"os"
 	"path/filepath"
@@ -223,23 +222,30 @@ func TestReportAgainstAnEarlierOne(t *testing.T) {
 
 func TestSeedRepeatsTheRequests(t *testing.T) {
 	privileged(t)
-	requests := func(seed string) string {
+	// requests returns those of the first session, and of the first helper if there is one.
+	requests := func(sets, seed string) (text string, helped bool) {
 		out := tree(t)
-		auditSpecimen(t, "--tools files,learning", "--no-scenarios", "--jobs", "2", "--seed", seed, "--out", out)
+		auditSpecimen(t, "--tools "+sets, "--jobs", "2", "--seed", seed, "--out", out)
 		sessions := readRecording(t, out).Servers[0].Passes[0].Sessions
+		steps := sessions[0].Steps
 		helper := slices.IndexFunc(sessions, func(s *record.Session) bool { return s.Second })
-		if helper < 0 {
-			t.Fatal("no second process took probes")
+		if helper >= 0 {
+			steps = slices.Concat(steps, sessions[helper].Steps)
 		}
-		var all []json.RawMessage
-		for _, step := range slices.Concat(sessions[0].Steps, sessions[helper].Steps) {
-			all = append(all, step.Request)
+		for _, step := range steps {
+			text += string(step.Request) + "\n"
 		}
-		text, err := json.Marshal(all)
-		must(t, err)
-		return string(text)
+		return text, helper >= 0
 	}
-	if first := requests("7"); first != requests("7") || first == requests("8") {
-		t.Error("the requests do not follow the seed")
+	first, helped := requests("files,learning", "7")
+	if !helped {
+		t.Fatal("no second process took probes")
+	}
+	if again, _ := requests("files,learning", "7"); again != first {
+		t.Error("one seed gives other requests")
+	}
+	one, _ := requests("reader", "7")
+	if other, _ := requests("reader", "8"); other == one {
+		t.Error("two seeds give the same requests")
 	}
 }

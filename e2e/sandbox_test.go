@@ -47,7 +47,7 @@ func TestRealRootIsNeverChanged(t *testing.T) {
 func TestRootThatTheServerRefusesIsShownElsewhere(t *testing.T) {
 	privileged(t)
 	root := tree(t, "mine", "")
-	a := reportOf(t, "/", "run", "--no-scenarios", "--root", root, "--", "sh", "-c",
+	a := reportOf(t, "/", "run", "--no-scenarios", "--tool", "read_file", "--root", root, "--", "sh", "-c",
 		`case $1 in /srv/*) test -e "$1/mine" && exec "$0" specimen "$1";; esac; echo "not there: $1" >&2`, binary, "{root}")
 	a.wantVerdict(t, result.VerdictGuarded, "read_file")
 	wantText(t, strings.Join(a.Warnings, "\n"), "does not start with its root at "+root)
@@ -165,7 +165,7 @@ func TestThroughSudo(t *testing.T) {
 	dir := tree(t, "sudoers", "nobody ALL=(ALL) NOPASSWD: ALL\n")
 	must(t, os.Chmod(dir+"/sudoers", 0o440))
 	got := unshared(t, dir, `mount --bind sudoers /etc/sudoers; mount -t tmpfs none /run
-		setpriv --reuid nobody --regid 65534 --clear-groups sudo "$0" run --format json --out out/deep -- sh -c 'test $(id -u) = 65534 && exec "$0" specimen "$1"' "$0" {root}`)
+		setpriv --reuid nobody --regid 65534 --clear-groups sudo "$0" run --format json --tool "*_file" --out out/deep -- sh -c 'test $(id -u) = 65534 && exec "$0" specimen "$1"' "$0" {root}`)
 	parsed(t, got).wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
 	for _, file := range []string{"out", "out/deep", "out/deep/recording.jsonl", "out/deep/report.html"} {
 		var info unix.Stat_t

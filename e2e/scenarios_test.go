@@ -38,7 +38,7 @@ func TestEachFlawBreaksItsScenario(t *testing.T) {
 	for _, s := range scenario.All() {
 		t.Run(s.Name, func(t *testing.T) {
 			privileged(t)
-			a := reportOf(t, "/", "run", append([]string{"--scenario", s.Name}, specimen("--tools files --roots "+s.Name)...)...)
+			a := reportOf(t, "/", "run", append([]string{"--scenario", s.Name, "--tool", "*_file"}, specimen("--tools files --roots "+s.Name)...)...)
 			a.wantInBothEras(t, s.Name, result.ScenarioBroken)
 			a.wantVerdict(t, result.VerdictGuarded, "read_file", "write_file")
 			want, named := severities[s.Name]

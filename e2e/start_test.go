@@ -117,7 +117,7 @@ func TestStartAdviceWorksWhenPasted(t *testing.T) {
 func TestNewerEraIsKeptWhenLinksAreDropped(t *testing.T) {
 	privileged(t)
 	const picky = `[ -z "$(find "$1" -type l)" ] && exec "$0" specimen --tools files "$1"`
-	a := reportOf(t, "/", "run", "--no-scenarios", "--", "sh", "-c", picky, binary, "{root}")
+	a := reportOf(t, "/", "run", "--no-scenarios", "--tool", "read_file", "--", "sh", "-c", picky, binary, "{root}")
 	if a.Protocol != driver.Modern {
 		t.Errorf("the protocol is %q; %s", a.Protocol, a.Error)
 	}

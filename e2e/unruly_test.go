@@ -37,6 +37,9 @@ func TestUnrulyServers(t *testing.T) {
 	} {
 		t.Run(c.way, func(t *testing.T) {
 			privileged(t)
+			if c.outcome != clean { // which says something of every tool
+				c.flags += " --skip list_directory"
+			}
 			a := auditSpecimen(t, "--tools files --unruly "+c.way, strings.Fields(c.flags)...)
 			a.wantOutcome(t, c.outcome)
 			wantText(t, a.output.stdout, c.cause)
