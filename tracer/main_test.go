@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rootaudit/rootaudit/internal/host/sandbox"
@@ -43,15 +44,18 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// usual is the tracer with no options. The tests share it, as the sessions of an audit do.
+var usual = sync.OnceValues(func() (*tracer.Tracer, error) { return tracer.Open(tracer.Options{}) })
+
 func open(t testing.TB, options tracer.Options) *tracer.Tracer {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		t.Skip("needs root; make test uses sudo")
 	}
-	loaded, err := tracer.Open(options)
-	if err != nil {
-		t.Fatal(err)
+	if options == (tracer.Options{}) {
+		return must(usual())
 	}
+	loaded := must(tracer.Open(options))
 	t.Cleanup(loaded.Close)
 	return loaded
 }
@@ -87,7 +91,8 @@ func newScene(loaded *tracer.Tracer) *scene {
 }
 
 func (s *scene) start(name string) {
-	check(s.Start(sandbox.Command{Path: sandbox.Self, Args: []string{"act", name}, Dir: work + "/in"}))
+	env := []string{"GORACE=atexit_sleep_ms=0"} // or the race detector holds up each act for a second
+	check(s.Start(sandbox.Command{Path: sandbox.Self, Args: []string{"act", name}, Env: env, Dir: work + "/in"}))
 }
 
 // finish waits for the act, and returns the trace.
