@@ -20,7 +20,7 @@ build: ## build bin/rootaudit
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.releaseVersion=$(VERSION)' -o '$(BINARY)' ./cmd/rootaudit
 
 specimen: ## build bin/specimen, the server that the tests audit
-	CGO_ENABLED=0 go build -o '$(SPECIMEN)' ./e2e/testdata/specimen
+	CGO_ENABLED=0 go build -trimpath -o '$(SPECIMEN)' ./e2e/testdata/specimen
 
 demo: build ## audit a built-in server with known faults
 	$(SUDO) '$(BINARY)' demo
@@ -42,6 +42,7 @@ grid: build specimen ## score the audit on every tool that the generator can mak
 model: ## try the needed probes on every server of the model of path checks
 	go test -count 1 -v ./corpus/technique/model -whole
 
+race: export CGO_ENABLED = 1
 race: specimen ## run the tests of concurrent code under the race detector; needs a C compiler
 	go build -race -o '$(BINARY)' ./cmd/rootaudit
 	$(GO_TEST) -race -short ./tracer ./driver ./internal/host/...

@@ -58,7 +58,7 @@ func TestStandInForGo(t *testing.T) {
 	privileged(t)
 	need(t, "go")
 	dir := tree(t)
-	wantStatus(t, resultOf(t, commandIn(t, ".", "go", "build", "-o", dir+"/goclient", "./testdata/network/goclient")), 0)
+	wantStatus(t, resultOf(t, commandIn(t, ".", "env", "-u", "CGO_ENABLED", "go", "build", "-o", dir+"/goclient", "./testdata/network/goclient")), 0)
 	a := auditIn(t, dir, "--confine landlock -- ./goclient {root}")
 	a.wantVerdict(t, result.VerdictUnguarded, "save_rows")
 	a.wantVerdict(t, result.VerdictNotExercised, "save_page")
