@@ -26,10 +26,10 @@ demo: build ## audit a built-in server with known faults
 	$(SUDO) '$(BINARY)' demo
 
 unit: ## run the tests that need no root, network or npm
-	go test ./cmd/... ./corpus/... ./driver ./record ./internal/...
+	go test $$(go list ./... | grep -vE '/(e2e|tracer)$$')
 
-test: build specimen ## run the tests, as root
-	$(GO_TEST) -p 1 ./...
+test: unit build specimen ## run the unit tests, and then those that need root
+	$(GO_TEST) -p 1 ./tracer ./internal/host/... ./e2e
 
 field: TEST_ENV = ROOTAUDIT_FIELD=1
 field: build specimen ## score the audit on published servers; needs npm, ripgrep and scripts/test-runtimes
