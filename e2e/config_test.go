@@ -200,7 +200,7 @@ func TestFleetAndItsShards(t *testing.T) {
 	privileged(t)
 	dir := fleet(t)
 	run := func(flags string) *audited {
-		return reportOf(t, dir, "run", strings.Fields("--mcp-config .mcp.json --no-scenarios --tool read_file --tool find_files --jobs 3 "+flags)...)
+		return reportOf(t, dir, "run", strings.Fields("--mcp-config .mcp.json --no-scenarios --tool {read,find}_file* --jobs 3 "+flags)...)
 	}
 	whole := run("")
 	whole.wantOutcome(t, result.OutcomeError)

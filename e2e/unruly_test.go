@@ -37,7 +37,8 @@ func TestUnrulyServers(t *testing.T) {
 	} {
 		t.Run(c.way, func(t *testing.T) {
 			privileged(t)
-			if c.outcome != clean { // which says something of every tool
+			// A clean outcome says something of every tool, and list_directory is the one that is listed twice.
+			if c.outcome != clean && c.way != "duplicates" {
 				c.flags += " --skip list_directory"
 			}
 			a := auditSpecimen(t, "--tools files --unruly "+c.way, strings.Fields(c.flags)...)
