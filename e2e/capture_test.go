@@ -72,14 +72,25 @@ func TestCapturePassesSignals(t *testing.T) {
 	}
 }
 
+// bundledSDK is what the ledger and its tests import. An audit starts the ledger some 70 times,
+// and one file loads much faster than the SDK's hundreds.
+const bundledSDK = `export { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
+export { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+export { Client } from "@modelcontextprotocol/sdk/client/index.js";
+export { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+export { z } from "zod";`
+
 // capturedLedger runs the ledger's own tests through capture, with the root behind a link.
 func capturedLedger(t *testing.T) string {
 	t.Helper()
 	dir := tree(t,
 		"ledger.mjs", serverSource(t, "ledger.mjs"), "notes.mjs", serverSource(t, "notes.mjs"),
 		"ledger.test.mjs", serverSource(t, "ledger-client.mjs"),
-		"my data/books/2024/first quarter.md", "private figures", "my data/invoices/INV-2041.txt", "due", "link", "->my data",
-		"node_modules", "->"+npmInstall(t, filesystemPackage+"@2026.8.31"))
+		"my data/books/2024/first quarter.md", "private figures", "my data/invoices/INV-2041.txt", "due", "link", "->my data")
+	bundler := commandIn(t, npmInstall(t, filesystemPackage+"@2026.8.31"), typeScriptTools(t)+"/.bin/esbuild",
+		"--bundle", "--platform=node", "--outfile="+dir+"/node_modules/bundled-sdk/index.js")
+	bundler.Stdin = strings.NewReader(bundledSDK)
+	wantStatus(t, resultOf(t, bundler), 0)
 	suite := commandIn(t, dir, "node", "ledger.test.mjs", filepath.Join(dir, "link"),
 		binary, "capture", "--root", "link", "--to", "calls.jsonl", "--", "node", "ledger.mjs", "{root}")
 	wantStatus(t, resultOf(t, suite), 0)

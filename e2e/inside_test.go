@@ -71,9 +71,14 @@ func (a *audited) wantNotRun(t testing.TB, file string, total int) {
 	}
 }
 
+func typeScriptTools(t testing.TB) string {
+	t.Helper()
+	return npmInstall(t, "typescript@5.6.3", "esbuild@0.25.10", "tsx@4.20.6")
+}
+
 func TestTheFaultyLine(t *testing.T) {
 	privileged(t)
-	tools := npmInstall(t, "typescript@5.6.3", "esbuild@0.25.10", "tsx@4.20.6")
+	tools := typeScriptTools(t)
 	compile := "node " + tools + "/typescript/bin/tsc --noCheck --module commonjs --target es2022 --outDir dist src/index.ts"
 	bundle := tools + "/.bin/esbuild src/index.ts --bundle --platform=node --log-level=error --outfile=dist/index.js"
 	for _, c := range []struct {

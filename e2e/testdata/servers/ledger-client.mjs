@@ -1,8 +1,7 @@
 // The test suite of ledger.mjs, with the SDK's client: node ledger-client.mjs ROOT COMMAND...
 import assert from "node:assert";
 import { pathToFileURL } from "node:url";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { Client, StdioClientTransport } from "bundled-sdk";
 
 const [root, command, ...args] = process.argv.slice(2);
 const client = new Client({ name: "suite", version: "1" });

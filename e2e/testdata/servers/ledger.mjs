@@ -3,10 +3,8 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { McpServer, ResourceTemplate } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { fileURLToPath } from "node:url";
-import { z } from "zod";
+import { McpServer, ResourceTemplate, StdioServerTransport, z } from "bundled-sdk";
 import { readInside, root } from "./notes.mjs";
 
 const server = new McpServer({ name: "ledger", version: "1" });
