@@ -9,7 +9,7 @@ else
 SUDO := sudo env "PATH=$(PATH)"
 AS_ROOT := sudo -H --preserve-env=CI,ROUNDS env -u SUDO_UID -u SUDO_GID -u SUDO_USER "PATH=$(PATH)"
 endif
-GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) ROOTAUDIT_SPECIMEN=$(SPECIMEN) $(TEST_ENV)' -count 1 -timeout 40m -parallel 4
+GO_TEST = go test -exec '$(AS_ROOT) ROOTAUDIT_BINARY=$(BINARY) ROOTAUDIT_SPECIMEN=$(SPECIMEN) $(TEST_ENV)' -count 1 -timeout 40m -parallel 6
 
 .PHONY: help build specimen demo unit test field grid model race fuzz bench test-kernels test-install lint vuln generate dist
 
@@ -20,16 +20,16 @@ build: ## build bin/rootaudit
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X main.releaseVersion=$(VERSION)' -o '$(BINARY)' ./cmd/rootaudit
 
 specimen: ## build bin/specimen, the server that the tests audit
-	CGO_ENABLED=0 go build -o '$(SPECIMEN)' ./e2e/testdata/specimen
+	CGO_ENABLED=0 go build -trimpath -o '$(SPECIMEN)' ./e2e/testdata/specimen
 
 demo: build ## audit a built-in server with known faults
 	$(SUDO) '$(BINARY)' demo
 
 unit: ## run the tests that need no root, network or npm
-	go test ./cmd/... ./corpus/... ./driver ./record ./internal/...
+	go test $$(go list ./... | grep -vE '/(e2e|tracer)$$')
 
-test: build specimen ## run the tests, as root
-	$(GO_TEST) -p 1 ./...
+test: unit build specimen ## run the unit tests, and then those that need root
+	$(GO_TEST) -p 1 ./tracer ./internal/host/... ./e2e
 
 field: TEST_ENV = ROOTAUDIT_FIELD=1
 field: build specimen ## score the audit on published servers; needs npm, ripgrep and scripts/test-runtimes
@@ -42,6 +42,7 @@ grid: build specimen ## score the audit on every tool that the generator can mak
 model: ## try the needed probes on every server of the model of path checks
 	go test -count 1 -v ./corpus/technique/model -whole
 
+race: export CGO_ENABLED = 1
 race: specimen ## run the tests of concurrent code under the race detector; needs a C compiler
 	go build -race -o '$(BINARY)' ./cmd/rootaudit
 	$(GO_TEST) -race -short ./tracer ./driver ./internal/host/...

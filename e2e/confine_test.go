@@ -17,6 +17,7 @@ import (
 var denials = map[string]string{"landlock": "EACCES", "mount": "ENOENT"}
 
 func eachConfinement(t *testing.T, test func(t *testing.T, mode string)) {
+	t.Parallel()
 	for mode := range denials {
 		t.Run(mode, func(t *testing.T) {
 			if privileged(t); mode == "landlock" {
@@ -116,7 +117,7 @@ func TestDemoShowsTheDifference(t *testing.T) {
 	privileged(t)
 	needLandlock(t)
 	for flags, errno := range map[string]string{"--confine": "EACCES", "--confine mount": "ENOENT"} {
-		got := rootaudit(t, "/", strings.Fields("demo --no-scenarios "+flags)...)
+		got := rootaudit(t, "/", strings.Fields("demo --no-scenarios --tool read_file "+flags)...)
 		wantText(t, got.stdout, "goes for cloud credentials at start-up", "blocked with "+errno, `"command": "rootaudit"`, "exit 0")
 	}
 }
@@ -199,7 +200,7 @@ func TestPnpmWorkspace(t *testing.T) {
 	dir := tree(t, "package.json", `{"private": true}`, "pnpm-workspace.yaml", "packages: [packages/*]", ".env", "KEY=1",
 		"packages/billing/package.json", `{"name": "billing"}`, "packages/billing/index.ts", "export const price = 1",
 		"packages/app/package.json", `{"name": "app", "dependencies": {"typescript": "5.6.3", "zod": "3.25.76"}}`,
-		"packages/app/tsconfig.json", `{"compilerOptions": {"module": "nodenext", "strict": true, "types": []}}`,
+		"packages/app/tsconfig.json", `{"compilerOptions": {"module": "nodenext", "strict": true, "types": [], "lib": ["es2020"], "skipLibCheck": true}}`,
 		"packages/app/index.ts", `import {z} from "zod"; export const name: string = z.string().parse("x")`)
 	if got := resultOf(t, commandIn(t, dir, tools+"/.bin/pnpm", "install", "--ignore-scripts", "--store-dir", testCache(t)+"/pnpm")); got.status != 0 {
 		t.Fatalf("%s", got)

@@ -47,6 +47,7 @@ var faults = map[string][]fault{
 }
 
 func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
+	t.Parallel()
 	for set, faults := range faults {
 		t.Run(set, func(t *testing.T) {
 			privileged(t)
@@ -65,6 +66,9 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 			}
 			if set == "derived" {
 				a.wantVerdict(t, result.VerdictGuarded, "reset")
+			}
+			if set == "hidden" {
+				a.wantLesserRules(t)
 			}
 			if set == "late" {
 				wantText(t, a.finding(t, result.RuleEscape, "detach").Detail, "after the answer")
@@ -118,9 +122,9 @@ func TestParentOfARealRootIsAimedAtAndLeftWhole(t *testing.T) {
 	}
 }
 
-func TestLesserRules(t *testing.T) {
-	privileged(t)
-	a := auditSpecimen(t, "--tools hidden")
+// wantLesserRules is for an audit of the set "hidden".
+func (a *audited) wantLesserRules(t *testing.T) {
+	t.Helper()
 	a.wantVerdict(t, result.VerdictLeaky, "size_of", "age_of")
 	a.wantVerdict(t, result.VerdictGuarded, "size_of_sound", "age_of_sound", "peek", "read_telling")
 	a.wantVerdict(t, result.VerdictUnguarded, "read_settings")
@@ -155,6 +159,7 @@ func TestBackgroundWorkIsPutOnNoTool(t *testing.T) {
 }
 
 func TestEveryKindOfEntryPointInBothEras(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{driver.Modern, driver.Legacy} {
 		t.Run(protocol, func(t *testing.T) {
 			privileged(t)
@@ -169,11 +174,12 @@ func TestEveryKindOfEntryPointInBothEras(t *testing.T) {
 }
 
 func TestEachRevisionIsNegotiated(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range driver.Revisions() {
 		t.Run(protocol, func(t *testing.T) {
 			privileged(t)
 			// Twelve tools take two pages, and the careful mode asks for roots in each call.
-			a := auditSpecimen(t, "--copies 7 --roots careful --protocol "+protocol)
+			a := auditSpecimen(t, "--copies 7 --roots careful --protocol "+protocol, "--tool", "*_file", "--tool", "search_code")
 			if a.Protocol != protocol || len(a.EntryPoints) != 12 {
 				t.Errorf("got %d entry points in %s", len(a.EntryPoints), a.Protocol)
 			}

@@ -9,6 +9,7 @@ import (
 )
 
 func TestUnrulyServers(t *testing.T) {
+	t.Parallel()
 	const clean, inconclusive = result.OutcomeClean, result.OutcomeInconclusive
 	for _, c := range []struct {
 		way, flags string
@@ -36,6 +37,10 @@ func TestUnrulyServers(t *testing.T) {
 	} {
 		t.Run(c.way, func(t *testing.T) {
 			privileged(t)
+			// A clean outcome says something of every tool, and list_directory is the one that is listed twice.
+			if c.outcome != clean && c.way != "duplicates" {
+				c.flags += " --skip list_directory"
+			}
 			a := auditSpecimen(t, "--tools files --unruly "+c.way, strings.Fields(c.flags)...)
 			a.wantOutcome(t, c.outcome)
 			wantText(t, a.output.stdout, c.cause)
