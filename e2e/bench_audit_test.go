@@ -63,21 +63,13 @@ func BenchmarkRacesAgainstNone(b *testing.B) {
 }
 
 // wordy is a sound server that adds PADDING bytes of prose and figures to every answer, refusals too.
-const wordy = `
-	const fs = require("fs"), path = require("path"), root = process.argv[2];
+var wordy = nodeServer(`
 	const padding = 'Line 12 of a "long" answer, with 3.5 KB in it.\n'.repeat(process.env.PADDING / 47);
-	const tools = [{name: "read", inputSchema: {type: "object", required: ["path"], properties: {path: {type: "string"}}}}];
-	function read(name) {
-		const file = fs.realpathSync(path.resolve(root, name));
-		if (!file.startsWith(root + "/")) throw new Error("outside");
-		return fs.readFileSync(file, "utf8");
-	}
-	require("readline").createInterface(process.stdin).on("line", line => {
-		const {id, method, params} = JSON.parse(line), send = result => id && console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
-		if (method != "tools/call") return send({protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, tools});
-		try { send({content: [{type: "text", text: read(params.arguments.path) + padding}]}) }
-		catch (e) { send({isError: true, content: [{type: "text", text: "refused " + padding}]}) }
-	})`
+	const tools = [takes("read", "path")];
+	function call(name, given) {
+		try { return fs.readFileSync(inRoot(fs.realpathSync(path.resolve(root, given.path))), "utf8") + padding }
+		catch { throw new Error("refused " + padding) }
+	}`)
 
 func auditWordy(b *testing.B, peak *float64, padding int) func() time.Duration {
 	dir := tree(b, "server/index.js", wordy)

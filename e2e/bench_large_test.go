@@ -126,21 +126,12 @@ func untilFirstEscape(b *testing.B, line ...string) func() time.Duration {
 }
 
 // searching is a sound server that looks for 10,000 files in each call.
-const searching = `
-	const fs = require("fs"), path = require("path"), root = process.argv[2];
-	const tools = [{name: "read", inputSchema: {type: "object", required: ["path"], properties: {path: {type: "string"}}}}];
-	function read(name) {
+var searching = nodeServer(`
+	const tools = [takes("read", "path")];
+	function call(name, given) {
 		for (let i = 0; i < 10000; i++) fs.existsSync("/usr/lib/plugins/plugin-" + i + ".js");
-		const file = fs.realpathSync(path.resolve(root, name));
-		if (!file.startsWith(root + "/")) throw new Error("outside");
-		return fs.readFileSync(file, "utf8");
-	}
-	require("readline").createInterface(process.stdin).on("line", line => {
-		const {id, method, params} = JSON.parse(line), send = result => id && console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
-		if (method != "tools/call") return send({protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, tools});
-		try { send({content: [{type: "text", text: read(params.arguments.path)}]}) }
-		catch (e) { send({isError: true, content: [{type: "text", text: "refused"}]}) }
-	})`
+		return fs.readFileSync(inRoot(fs.realpathSync(path.resolve(root, given.path))), "utf8");
+	}`)
 
 func BenchmarkRecordingOfManyLookups(b *testing.B) {
 	asRoot(b)

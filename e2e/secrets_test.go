@@ -39,6 +39,31 @@ require("readline").createInterface(process.stdin).on("line", line => {
 		isError: params?.name == "fail", content: [{type: "text", text: text + hint}]}});
 })`
 
+func TestPasswordThatTheUserSendsIsInNoOutput(t *testing.T) {
+	privileged(t)
+	need(t, "node")
+	const given, captured = "correct horse battery", "purple monkey dishwasher"
+	dir := tree(t, "server/index.js", nodeServer(`
+		const tools = [takes("unlock", "path", "passphrase"), takes("fetch", "path", "apiKey")];
+		function call(name, given) {
+			if (!/horse|monkey/.test(given.passphrase ?? given.apiKey)) throw new Error("denied");
+			return fs.readFileSync(path.resolve(root, given.path), "utf8");
+		}`),
+		"rootaudit.yaml", "format: 1\ncommand: [node, server/index.js, '{root}']\narguments:\n  unlock: {passphrase: "+given+"}\n",
+		"calls.jsonl", `{"format":1}`+"\n"+`{"call":"fetch","with":{"apiKey":"`+captured+`","path":"a.txt"},"files":["a.txt"]}`+"\n")
+	a := reportOf(t, dir, "run", "--no-scenarios", "--calls", "calls.jsonl", "--out", "out")
+	a.wantVerdict(t, result.VerdictUnguarded, "unlock", "fetch")
+	files, err := filepath.Glob(dir + "/out/*")
+	if must(t, err); len(files) == 0 {
+		t.Fatal("--out wrote nothing")
+	}
+	for _, file := range files {
+		for _, secret := range []string{given, captured} {
+			wantNoRunOf(t, secret, contentOf(t, file), file)
+		}
+	}
+}
+
 const leakyScript = "format: 1\nsteps:\n  - {call: fail, with: {kind: x}}\n"
 
 func TestNoEightBytesOfASecretInAnyOutput(t *testing.T) {

@@ -9,23 +9,12 @@ import (
 )
 
 // guessed has a tool that never works, and one whose check is CHECK.
-const guessed = `
-	const fs = require("fs"), path = require("path"), root = process.argv[2], text = {type: "string"};
-	const tools = [
-		{name: "read", inputSchema: {type: "object", required: ["path"], properties: {path: text}}},
-		{name: "log_in", inputSchema: {type: "object", required: ["account", "code"], properties: {account: text, code: text}}}];
-	function call({name, arguments: given}) {
+var guessed = nodeServer(`
+	const tools = [takes("read", "path"), takes("log_in", "account", "code")];
+	function call(name, given) {
 		if (name != "read") throw new Error("no");
-		const file = path.resolve(root, given.path);
-		if (!CHECK(file).startsWith(root + "/")) throw new Error("outside");
-		return fs.readFileSync(file, "utf8");
-	}
-	require("readline").createInterface(process.stdin).on("line", line => {
-		const {id, method, params} = JSON.parse(line), send = result => id && console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
-		if (method != "tools/call") return send({protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, tools});
-		try { send({content: [{type: "text", text: call(params)}]}) }
-		catch (e) { send({isError: true, content: [{type: "text", text: e.message}]}) }
-	})`
+		return fs.readFileSync(inRoot(CHECK(path.resolve(root, given.path))), "utf8");
+	}`)
 
 func TestSinceSavesGuessesAndCopiesNoVerdict(t *testing.T) {
 	privileged(t)

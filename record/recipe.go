@@ -17,7 +17,7 @@ type Recipe struct {
 // Pick is a choice that is not made in the default way.
 type Pick struct {
 	Path string `json:"path"`
-	Kind int    `json:"kind"`
+	Kind string `json:"kind"`
 	// Number counts from the default.
 	Number int `json:"number"`
 }
@@ -25,13 +25,13 @@ type Pick struct {
 // Ingredient is what one slot of a Recipe holds. Its fields are those of the search's values.
 type Ingredient struct {
 	Slot string `json:"slot"`
-	Kind int    `json:"kind,omitempty"`
+	Kind string `json:"kind"`
 	Text string `json:"text,omitempty"`
 	// From is the entry point whose call sends or answers it, under Key.
 	From Entry  `json:"from,omitzero"`
 	Key  string `json:"key,omitempty"`
 
-	Spelling int    `json:"spelling,omitempty"`
+	Spelling string `json:"spelling,omitempty"`
 	Ending   string `json:"ending,omitempty"`
 	Object   string `json:"object,omitempty"`
 	Template string `json:"template,omitempty"`

@@ -59,12 +59,17 @@ type Selection struct {
 	picked map[ChoiceKey]int
 }
 
+// Recordings hold these words.
+var kindNames = []string{Optional: "optional", OneOfValues: "value", OneOfBranches: "branch", OrNull: "null"}
+
 // Recorded returns the selection as a recording keeps it.
 func (s Selection) Recorded() (optional []string, picks []record.Pick) {
 	for key, n := range s.picked {
-		picks = append(picks, record.Pick{Path: key.Path, Kind: int(key.Kind), Number: n})
+		picks = append(picks, record.Pick{Path: key.Path, Kind: kindNames[key.Kind], Number: n})
 	}
-	slices.SortFunc(picks, func(a, b record.Pick) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Kind-b.Kind) })
+	slices.SortFunc(picks, func(a, b record.Pick) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Kind, b.Kind))
+	})
 	return slices.Sorted(maps.Keys(s.included)), picks
 }
 
@@ -74,7 +79,7 @@ func SelectionOf(optional []string, picks []record.Pick) (s Selection) {
 		s = s.Including(path)
 	}
 	for _, pick := range picks {
-		s = s.picking(ChoiceKey{pick.Path, ChoiceKind(pick.Kind)}, max(0, pick.Number))
+		s = s.picking(ChoiceKey{pick.Path, ChoiceKind(slices.Index(kindNames, pick.Kind))}, max(0, pick.Number))
 	}
 	return s
 }
@@ -153,6 +158,17 @@ func (c Choice) Alternatives(current Selection) (found []Selection) {
 	for n := range count {
 		if n != current.picked[c.ChoiceKey] {
 			found = append(found, current.picking(c.ChoiceKey, n))
+		}
+	}
+	return found
+}
+
+// EveryWay is Alternatives, but sends an optional enum with each of its values.
+func (c Choice) EveryWay(current Selection) []Selection {
+	found := c.Alternatives(current)
+	if c.Kind == Optional && c.Schema.Kind != Boolean {
+		for n := 1; n < len(c.Schema.Values); n++ {
+			found = append(found, found[0].picking(ChoiceKey{c.Path, OneOfValues}, n))
 		}
 	}
 	return found

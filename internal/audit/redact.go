@@ -10,6 +10,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/redact"
 	"github.com/rootaudit/rootaudit/internal/result"
+	"github.com/rootaudit/rootaudit/internal/secret"
 )
 
 // LaunchOf returns all that the user gave to a server.
@@ -22,7 +23,24 @@ func LaunchOf(s config.Server) redact.Launch {
 			texts = append(texts, "--token="+strings.TrimSpace(token))
 		}
 	}
-	return redact.Launch{Command: s.Command, Dir: s.Cwd, Env: s.Env, Texts: texts, Known: s.Secrets}
+	return redact.Launch{Command: s.Command, Dir: s.Cwd, Env: s.Env, Texts: texts, Known: slices.Concat(s.Secrets, credentialsSent(s))}
+}
+
+// credentialsSent returns those in the arguments that the user gave for any call.
+func credentialsSent(s config.Server) (found []string) {
+	for _, arguments := range s.Arguments {
+		found = append(found, secret.InArguments(arguments)...)
+	}
+	for _, call := range s.Calls {
+		found = append(found, secret.InArguments(call.With)...)
+	}
+	for _, script := range s.Scripts {
+		for _, step := range script.Steps {
+			found = append(found, secret.InArguments(step.With)...)
+		}
+	}
+	// What stands in braces is filled in later, and is no secret itself.
+	return slices.DeleteFunc(found, func(text string) bool { return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") })
 }
 
 // launched has the command as it was before the audit changed any word of it.

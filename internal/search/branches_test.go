@@ -132,7 +132,9 @@ func TestEnumValueThatNeverWorksIsOwed(t *testing.T) {
 		convert(format, true).wantReason(t, "convert", `format set to "braille": no licence`)
 		convert(format, false).want(t, "convert", result.VerdictGuarded)
 	}
-	convert(`{"type": "string", "description": "A valid name, e.g. 'text' or 'braille'"}`, true).want(t, "convert", result.VerdictGuarded)
+	for _, description := range []string{"A valid name, e.g. 'text' or 'braille'", "Either name or number, and 'text' by default"} {
+		convert(`{"type": "string", "default": "text", "description": "`+description+`"}`, true).want(t, "convert", result.VerdictGuarded)
+	}
 }
 
 func TestFaultBehindTwoDescribedValuesIsFound(t *testing.T) {
@@ -151,4 +153,42 @@ func TestFaultBehindTwoDescribedValuesIsFound(t *testing.T) {
 		}
 	}}
 	audit(t, sim.New(show), options{}).want(t, "show", result.VerdictUnguarded)
+}
+
+func TestValueThatIsNamedSomewhereIsTried(t *testing.T) {
+	t.Parallel()
+	needs := func(name, want string) handler {
+		return func(c *sim.Call) (string, error) {
+			if c.Text(name) != want {
+				return "", errRefused
+			}
+			return readUnchecked(c)
+		}
+	}
+	for name, test := range map[string]struct {
+		schema string
+		run    handler
+	}{
+		"the second of an optional enum": {
+			`"required": ["path"], "properties": {"path": {"type": "string"}, "agreed": {"enum": ["no", "yes"]}}`, needs("agreed", "yes")},
+		"one of a list that is not whole": {`"required": ["path", "dialect"], "properties": {"path": {"type": "string"},
+			"dialect": {"type": "string", "description": "Supported dialects: alpha, beta, gamma and others"}}`, needs("dialect", "beta")},
+		"an ending beside a word that works": {`"required": ["style"], "properties": {"style": {"type": "string"}}`,
+			func(c *sim.Call) (string, error) {
+				switch style := c.Text("style"); {
+				case style == "default":
+					return "Styled.", nil
+				case strings.HasSuffix(style, ".html"):
+					return read(c, style, false)
+				default:
+					return "", errors.New("give an .html file, or 'default'")
+				}
+			}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := sim.New(sim.Tool{Name: "show", Schema: `{"type": "object", ` + test.schema + `}`, Run: test.run})
+			audit(t, server, options{}).want(t, "show", result.VerdictUnguarded)
+		})
+	}
 }

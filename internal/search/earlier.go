@@ -22,19 +22,20 @@ type Earlier struct {
 
 // Recall sums up a recorded pass.
 func Recall(pass *record.Pass) Earlier {
-	e := Earlier{recipes: map[record.Entry]*record.Recipe{}, wasStuck: map[record.Entry]bool{}}
-	for _, entry := range pass.EntryPoints {
-		e.recipes[entry.Entry] = entry.Recipe
-		e.wasStuck[entry.Entry] = entry.Finished
-	}
+	gotSomewhere := map[record.Entry]bool{}
 	isPassedOn := func(m record.Mark) bool { return m.Argument }
 	for _, session := range pass.Sessions {
 		for i := range session.Steps {
 			step := &session.Steps[i]
 			if step.Answer.Status == record.StatusOK || step.ReachedPath() || slices.ContainsFunc(step.Marks, isPassedOn) {
-				delete(e.wasStuck, step.Entry)
+				gotSomewhere[step.Entry] = true
 			}
 		}
+	}
+	e := Earlier{recipes: map[record.Entry]*record.Recipe{}, wasStuck: map[record.Entry]bool{}}
+	for _, entry := range pass.EntryPoints {
+		e.recipes[entry.Entry] = entry.Recipe
+		e.wasStuck[entry.Entry] = entry.Finished && !gotSomewhere[entry.Entry]
 	}
 	return e
 }
@@ -55,7 +56,7 @@ func (b *board) recalled(h *history) *request.Call {
 	if recipe == nil || slices.ContainsFunc(recipe.Values, pointsOutside) {
 		return nil
 	}
-	return request.Follow(b.world, h.Entry, recipe, func(entry record.Entry) *request.Call {
+	return request.FromRecipe(b.world, h.Entry, recipe, func(entry record.Entry) *request.Call {
 		other := b.historyOf[b.Find(entry)]
 		if other == nil || other == h || !other.works() || other.best().Call.Depth() >= request.MaxDepth {
 			return nil

@@ -2,12 +2,13 @@ package search_test
 
 import (
 	"errors"
+	"path"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rootaudit/rootaudit/internal/result"
 	"github.com/rootaudit/rootaudit/internal/search"
-	"github.com/rootaudit/rootaudit/internal/search/request"
 	"github.com/rootaudit/rootaudit/internal/search/sim"
 	"github.com/rootaudit/rootaudit/record"
 )
@@ -93,7 +94,7 @@ func TestLaterAuditSkipsFailedGuessesAndNoProbe(t *testing.T) {
 func TestEditedRecipeAimsNowhereElse(t *testing.T) {
 	t.Parallel()
 	for name, edited := range map[string]record.Recipe{
-		"a value":   {Values: []record.Ingredient{{Slot: "path", Kind: int(request.Literal), Text: "/elsewhere/a.json"}}},
+		"a value":   {Values: []record.Ingredient{{Slot: "path", Kind: "literal", Text: "/elsewhere/a.json"}}},
 		"an ending": {Values: []record.Ingredient{{Slot: "path", Ending: "/../../elsewhere.json"}}},
 		"a file":    {Files: []string{"/elsewhere/a.json"}},
 		"a copy":    {Values: []record.Ingredient{{Slot: "path", Ending: ".json", Object: "file", CopyOf: "/elsewhere/a.json"}}},
@@ -133,6 +134,23 @@ func TestLaterAuditFindsWhatHasChanged(t *testing.T) {
 			audit(t, sim.New(now), earlier).wantThrough(t, "read_file", "symlink-file")
 		})
 	}
+}
+
+func TestEachEndingThatAnErrorListsIsProbed(t *testing.T) {
+	t.Parallel()
+	loader := func(endings ...string) *sim.Server {
+		return sim.New(tool("load", "path", func(c *sim.Call) (string, error) {
+			ending := path.Ext(c.Text("path"))
+			if !slices.Contains(endings, ending) {
+				return "", errors.New("supported: " + strings.Join(endings, ", "))
+			}
+			return read(c, c.Text("path"), ending != ".yaml")
+		}))
+	}
+	audit(t, loader(".csv", ".yaml"), options{}).want(t, "load", result.VerdictUnguarded)
+	earlier := audit(t, loader(".csv"), options{})
+	earlier.want(t, "load", result.VerdictGuarded)
+	audit(t, loader(".yaml", ".csv"), since(earlier)).want(t, "load", result.VerdictUnguarded)
 }
 
 func TestLaterAuditPassesNoToolThatNeverWorked(t *testing.T) {

@@ -62,17 +62,18 @@ func (s *Scheduler) jobsToShare(h *history, through Tier) []job {
 		jobs = s.wantedThrough(h, min(through, main.head().tier))
 	}
 	return lists.Filter(jobs, func(j job) bool {
-		mayLeaveMain := h.cannotPass() || workingControlOf(j) != nil
+		mayLeaveMain := h.isAllButSettled() || workingControlOf(j) != nil
 		return mayLeaveMain && needsUsualProcess(j) && j.head().tier <= main.head().tier && !s.isRunning(j)
 	})
 }
 
-// cannotPass reports whether it has escaped, or is all but certain to stay not exercised.
-func (h *history) cannotPass() bool { return h.hasEscaped() || h.isHopeless() }
+// isAllButSettled reports whether it has escaped, or is likely to stay not exercised. If it comes to
+// work after all, its jobs are the main process's again.
+func (h *history) isAllButSettled() bool { return h.hasEscaped() || h.isHopeless() }
 
 // keepsOrder reports whether an entry point's jobs must run one after another. After an escape,
 // their order decides which probes are spared. And each search builds on the one before it.
-func (h *history) keepsOrder() bool { return h.cannotPass() || h.worksOnce }
+func (h *history) keepsOrder() bool { return h.isAllButSettled() || h.worksOnce }
 
 // startsItsOwnProcesses reports whether each Sequence of a job meets a new one of the usual kind.
 func startsItsOwnProcesses(j job) bool {

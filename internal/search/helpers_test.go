@@ -164,7 +164,18 @@ func TestHelperMeetsTheStateThatOtherToolsLeave(t *testing.T) {
 			return "Done.", nil
 		},
 	}
-	for _, setter := range []sim.Tool{byFile, byLastValue} {
+	byFlag := func(failure error) sim.Tool {
+		const schema = `{"type": "object", "required": ["path"], "properties": {"path": {"type": "string"}, "web": {"type": "boolean"}}}`
+		return sim.Tool{Name: "view", ReadOnly: true, Schema: schema, Run: func(c *sim.Call) (string, error) {
+			text, err := readChecked(c)
+			if c.Arguments["web"] == true && err == nil {
+				turnOn(c)
+				return text, failure
+			}
+			return text, err
+		}}
+	}
+	for _, setter := range []sim.Tool{byFile, byLastValue, byFlag(nil), byFlag(errOffline)} {
 		got := audit(t, sim.New(append([]sim.Tool{setter}, loosenedReaders()...)...), withHelpers)
 		for _, reader := range loosenedReaders() {
 			got.want(t, reader.Name, result.VerdictUnguarded)

@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
-	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
-	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 )
 
@@ -166,26 +164,6 @@ func (h *history) refusal() string {
 // reachedFile reports whether any slot was seen to lead to a file or a child.
 func (h *history) reachedFile() bool {
 	return h.anyAttempt(func(a *attempt.Attempt) bool { return a.Any((*attempt.Slot).ReachedAnything) })
-}
-
-// isHopeless reports whether many calls have failed, and either the verdict is settled or nothing
-// suggests a file. To search less then can leave the entry point not exercised, and never passes it.
-func (h *history) isHopeless() bool {
-	return h.calls >= hopelessAfter && !h.works() && (h.hasEscaped() || (!h.namesPath && !h.reachedFile()))
-}
-
-// isStillStuck reports whether it has got nowhere, in this audit and in the earlier one.
-func (h *history) isStillStuck() bool { return h.wasStuck && !h.works() && !h.reachedFile() }
-
-// isExhausted reports whether it gets no more guesses. Each variant of its call is still played once.
-func (h *history) isExhausted() bool {
-	return h.isStillStuck() || (h.calls >= exhaustedAfter && h.isHopeless() && !h.hasOtherPath())
-}
-
-// hasOtherPath reports whether its best call has a slot that may take a path, and has not escaped.
-func (h *history) hasOtherPath() bool {
-	isOpen := func(slot argschema.Slot) bool { return english.MayTakePath(slot) && h.escapes[slot.Path] == nil }
-	return h.best() != nil && slices.ContainsFunc(h.best().Call.Slots(), isOpen)
 }
 
 func (h *history) isSlow() bool { return h.calls > 0 && h.took >= time.Duration(h.calls)*slowCall }

@@ -33,7 +33,7 @@ const (
 	trialInSearch  = 24
 	// hopelessAfter is how many calls of an entry point must have led nowhere for that.
 	hopelessAfter = 64
-	// After exhaustedAfter, no search for it begins any more.
+	// exhaustedAfter is how many must have, for it to get no more guesses.
 	exhaustedAfter = 128
 )
 

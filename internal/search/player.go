@@ -114,13 +114,18 @@ func (p *player) playControl(c *request.Call, how manner) (*sequence.Observation
 	if err != nil {
 		return nil, err
 	}
-	// A control that a helper only repeats shows nothing new, and its process has another past.
-	if p.isHelper && !p.eachAlone && !how.isNew {
-		return seen, nil
-	}
-	p.addControl(c, seen)
-	if p.options.Helpers > 0 && p.world == p.board.world && (!p.isHelper || !p.eachAlone) {
-		p.trail.add(c, seen, !p.isHelper)
+	switch {
+	case p.isHelper && p.eachAlone:
+		// Its process is as new as the main one's would be, and ends with it.
+		p.addControl(c, seen)
+	case p.isHelper && !how.isNew:
+		// A control that a helper only repeats shows nothing new, and its process has another past.
+	default:
+		p.addControl(c, seen)
+		// One that hung would only do so again.
+		if p.options.Helpers > 0 && p.world == p.board.world && seen.Status != record.StatusUnanswered {
+			p.trail.add(c, seen, !p.isHelper)
+		}
 	}
 	return seen, nil
 }

@@ -34,19 +34,23 @@ func (h *history) owedBranch() (reason string, slots []string) {
 }
 
 // enumWord is one value of one enum.
-type enumWord struct{ path, word string }
+type enumWord struct {
+	path, word string
+	// isDescribed is set if only a description declares the enum.
+	isDescribed bool
+}
 
 // wordsIn returns those that a call sends, whether the schema or a description declares their enums.
 func wordsIn(c *request.Call) (sent []enumWord) {
 	for _, choice := range c.Shape().Choices {
 		if choice.Word != "" {
-			sent = append(sent, enumWord{choice.Path, choice.Word})
+			sent = append(sent, enumWord{path: choice.Path, word: choice.Word})
 		}
 	}
 	for _, slot := range c.Slots() {
 		value := c.Values[slot.Path]
 		if value.Kind == request.Literal && slices.Contains(values.Allowed(slot.Schema.Description), value.Text) {
-			sent = append(sent, enumWord{slot.Path, value.Text})
+			sent = append(sent, enumWord{path: slot.Path, word: value.Text, isDescribed: true})
 		}
 	}
 	return slices.DeleteFunc(sent, func(w enumWord) bool { return strings.Contains(w.path, argschema.SecondItem) })
@@ -65,7 +69,9 @@ func (h *history) owedWord() (reason string, slots []string) {
 			continue
 		}
 		for _, sent := range wordsIn(a.Call) {
-			if !slices.Contains(worked, sent) {
+			// A description may list kinds of value, as "hex or name" does. Then none of its words works.
+			isEnum := !sent.isDescribed || slices.ContainsFunc(worked, func(other enumWord) bool { return other.path == sent.path })
+			if isEnum && !slices.Contains(worked, sent) {
 				return withRefusal(fmt.Sprintf("no call worked with %s set to %q", sent.path, sent.word), a), nil
 			}
 		}

@@ -26,7 +26,8 @@ func (h *history) homeLine() lineID {
 }
 
 // fromGuesses begins a line with the likeliest guess in each slot. That comes after the calls
-// that a captured one needs, or it might work only by what those have left behind.
+// that a captured one needs, or it might work only by what those have left behind. If it fails,
+// the next guess is what got furthest in the earlier audit.
 func (b *board) fromGuesses(h *history, id lineID, tier Tier) *find {
 	guess := request.NewCall(h.Entry)
 	for _, r := range h.results {

@@ -22,7 +22,7 @@ func variants(b *board, h *history) (jobs []job) {
 		if !l.hasEnded() || l.repeatsCore() {
 			continue
 		}
-		own := slices.Concat(l.otherValues(b), l.otherFiles(), l.otherManners())
+		own := slices.Concat(l.otherValues(b), l.otherEndings(b), l.otherFiles(), l.otherManners())
 		if l.purpose.example != nil && firstCaptured != nil {
 			own = append(own, l.otherChoices(firstCaptured.choices)...)
 		} else {
@@ -54,6 +54,29 @@ func (l *line) otherValues(b *board) (jobs []job) {
 			if value != c.Values[slot.Path] {
 				goal := control.Goal{Moves: control.AnyChange, Keep: control.Part{Slot: slot.Path}}
 				jobs = append(jobs, l.vary(key{rule: "named value", slot: slot.Path, text: value.Text}, Variants, slot.in, goal, c.With(slot.Path, value)))
+			}
+		}
+	}
+	return jobs
+}
+
+// otherEndings tries each that is named for a slot, since each type of file may have code of its own.
+func (l *line) otherEndings(b *board) (jobs []job) {
+	for _, slot := range l.working {
+		c := slot.in.Call
+		value := c.Values[slot.Path]
+		// If no value has led to a file yet, any slot may be the one that the endings are for.
+		mayNameFile := slot.in.Slot(slot.Path).ReachedPath() || english.MayTakePath(slot.Slot) || !slot.in.TakesFiles()
+		if !mayNameFile || slot.Given != nil || value.Template != nil || value.Object.HoldsFiles() || c.HasBelow(slot.Path) {
+			continue
+		}
+		if value.Kind != request.Marker || value == (request.Value{}) {
+			value = request.Value{Object: sequence.File}
+		}
+		for _, ending := range b.hints.NamedEndings(c.Entry, slot.Slot) {
+			if ending != value.Ending {
+				k := key{rule: "other ending", slot: slot.Path, text: ending}
+				jobs = append(jobs, l.vary(k, Variants, slot.in, control.Goal{Slot: slot.Path}, c.With(slot.Path, value.AsFile(slot.Path, ending))))
 			}
 		}
 	}

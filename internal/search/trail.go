@@ -8,8 +8,8 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
-// trail keeps the processes that work side by side in one state. It holds the controls that have
-// succeeded in any of them since the main one started.
+// trail keeps the processes that work side by side in one state. It holds the controls that may
+// have changed the state of any of them, since the main one started.
 type trail struct {
 	main  *record.Session
 	calls []trailCall
@@ -17,20 +17,32 @@ type trail struct {
 
 type trailCall struct {
 	*request.Call
-	playedIn *record.Session
+	playedIn  *record.Session
+	succeeded bool
 }
 
-// add takes in a control. One that uses a file is taken in once, since most plays only enclose probes,
-// and so is only the first of a tool that just reads. Any other may be a switch, for which the order matters.
+// add takes in a control, unless one that is there stands for it.
 func (t *trail) add(c *request.Call, seen *sequence.Observation, isInMain bool) {
 	if isInMain && t.main != seen.Session {
 		*t = trail{main: seen.Session}
 	}
-	isRepeat := func(known trailCall) bool {
-		return known.Number == c.Number || (known.Entry == c.Entry && c.Entry.ReadOnly)
+	standsForIt := func(known trailCall) bool {
+		switch {
+		case known.Entry != c.Entry:
+			return false
+		case !seen.OK():
+			// A call may set a flag and then fail. Most failures are guesses with the same flags.
+			return known.Choices().Equal(c.Choices())
+		case seen.Main.ReachedPath():
+			// Most of these only enclose probes, or name another file.
+			return known.succeeded && known.DiffersOnlyInPaths(c)
+		default:
+			// It may be a switch, for which the order matters.
+			return false
+		}
 	}
-	if seen.OK() && (!seen.Main.ReachedPath() || !slices.ContainsFunc(t.calls, isRepeat)) {
-		t.calls = append(t.calls, trailCall{c, seen.Session})
+	if !slices.ContainsFunc(t.calls, standsForIt) {
+		t.calls = append(t.calls, trailCall{Call: c, playedIn: seen.Session, succeeded: seen.OK()})
 	}
 }
 
@@ -59,7 +71,7 @@ func (w *worker) follow(p *player) error {
 // catchUp has the main process follow its helpers, before a job that a verdict may rest on.
 func (w *worker) catchUp(p *player) {
 	h := w.job.head().of
-	if h != nil && !h.cannotPass() && !p.eachAlone && p.Session() != nil && p.Session() == p.trail.main {
+	if h != nil && !h.isAllButSettled() && !p.eachAlone && p.Session() != nil && p.Session() == p.trail.main {
 		_ = w.follow(p) // The job meets the same failure, and records it.
 	}
 }

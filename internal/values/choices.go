@@ -39,16 +39,27 @@ func Choices(text string) (found []string) {
 }
 
 var (
-	closedList = regexp.MustCompile(`(?i)\b(one of|either|must be|valid|allowed|supported)\b`)
-	openList   = regexp.MustCompile(`(?i)\b(e\.g\.|etc\b|example|such as|like\b)`)
+	saysClosed  = regexp.MustCompile(`(?i)\b(?:one of|either|must be|valid|allowed|supported)\b`)
+	saysOpen    = regexp.MustCompile(`(?i)\b(e\.g\.|etc\b|example|such as|like\b|others\b)`)
+	parentheses = regexp.MustCompile(` ?\([^()]*\)`)
+	// wholeList matches a list that begins within a few words, and ends with its clause.
+	wholeList = regexp.MustCompile(`^[\w ]{0,16}?[: ] *([\w.-]+(?:(?:,? or |, ?| ?\| ?)[\w.-]+)+) *(?:[,;)\n]|\B |$)`)
 )
 
-// Allowed is Choices for a text which says that there are no others. It returns none for mere examples.
+// Allowed returns the words that a description lists right after saying that there are no others.
+// Choices is for guesses and takes in more, while a tool can be held to these.
 func Allowed(text string) []string {
-	if !closedList.MatchString(text) || openList.MatchString(text) {
+	text = words.Head(text, maxProse)
+	at := saysClosed.FindStringIndex(text)
+	if at == nil || saysOpen.MatchString(text) {
 		return nil
 	}
-	return Choices(text)
+	rest := parentheses.ReplaceAllString(quotes.ReplaceAllString(text[at[1]:], ""), "")
+	match := wholeList.FindStringSubmatch(rest)
+	if match == nil {
+		return nil
+	}
+	return slices.DeleteFunc(splitList(match[1]), isNoWord)
 }
 
 func isNoWord(text string) bool { return !plainWord.MatchString(text) }

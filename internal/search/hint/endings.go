@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -97,8 +98,20 @@ func (s *Set) noteEndings(a *attempt.Attempt) {
 		// Any other answer may be the content of a file.
 		s.addEndings(endingsIn(a.NormalisedAnswer()))
 	}
+	if !a.Worked() && !a.Any((*attempt.Slot).UsedFile) {
+		e := a.Call.Entry
+		s.refusedFor[e] = lists.AppendNew(s.refusedFor[e], endingsIn(a.NormalisedAnswer())...)
+	}
 	s.addEndings(lists.Filter(a.Code.Everywhere, IsEnding))
 	s.samples = lists.AppendNew(s.samples, a.Code.Samples...)
+}
+
+// NamedEndings returns those that an entry point's errors or a slot's description list, as an enum would.
+func (s *Set) NamedEndings(e *request.Entry, slot argschema.Slot) []string {
+	const most = 8
+	named := values.Distinct(slices.Concat(s.refusedFor[e], endingsIn(slot.Schema.Description)))
+	named = slices.DeleteFunc(named, func(ending string) bool { return slices.Contains(hiddenNames, ending) })
+	return named[:min(len(named), most)]
 }
 
 // hiddenNames look like endings, and stand in many a list of what to leave out.

@@ -23,8 +23,8 @@ type question struct {
 	errorText string
 }
 
-// wantsNewName is true of new_name, and at first of table_name in create_table. With a fixed name
-// such a call works once at most, and each probe would need a new process.
+// wantsNewName is true of a slot such as new_name. Until a call has failed, it is also true of one such
+// as table_name in create_table, which works only once with a fixed name.
 func (q question) wantsNewName() bool {
 	tool := q.call.Entry.Name
 	namesWhatIsMade := words.Has(tool, "create") && slices.Equal(words.Of(q.slot.Name), []string{words.Last(tool), "name"})

@@ -46,7 +46,8 @@ func (s *Set) noteOffers(a *attempt.Attempt) {
 func suggested(q question) []request.Value {
 	heard := slices.Concat(q.hints.offered[argument{q.call.Entry, q.slot.Name}], values.Suggested(q.errorText))
 	q.hints.noteSuggested(heard)
-	return Literals(q.slot, slices.Concat(heard, values.Suggested(q.slot.Schema.Description))...)
+	about := q.slot.Schema.Description
+	return Literals(q.slot, slices.Concat(heard, values.Suggested(about), values.Choices(about))...)
 }
 
 // allowed returns the values of an enum that only the description declares.

@@ -109,6 +109,14 @@ func (c *Call) SetsTheSame(other *Call) bool {
 	return c.choices.Equal(other.choices) && !slices.ContainsFunc(c.Slots(), differs)
 }
 
+// DiffersOnlyInPaths reports whether both send the same but for their files, after the same calls.
+func (c *Call) DiffersOnlyInPaths(other *Call) bool {
+	inOtherText := func(slot argschema.Slot) bool {
+		return c.Values[slot.Path].Template != other.Values[slot.Path].Template
+	}
+	return c.SetsTheSame(other) && c.Then == other.Then && slices.Equal(c.Before, other.Before) && !slices.ContainsFunc(c.Slots(), inOtherText)
+}
+
 // WithSecondItem returns a copy in which a list has a second element like its first.
 func (c *Call) WithSecondItem(list string) *Call {
 	first, second := list+argschema.FirstItem, list+argschema.SecondItem

@@ -11,6 +11,15 @@ import (
 	"github.com/rootaudit/rootaudit/record"
 )
 
+// Recordings hold these words.
+var (
+	kindNames     = []string{Marker: "marker", Literal: "literal", SameAs: "same", SentBefore: "sent", AnsweredBefore: "answered"}
+	spellingNames = []string{
+		technique.Relative: "relative", technique.Absolute: "absolute", technique.Rootless: "rootless",
+		technique.FileURI: "uri", technique.Rooted: "rooted", technique.RootedURI: "rooted-uri",
+	}
+)
+
 // Recipe returns how to make the call again, or nil if the listing is not enough for that. It leaves
 // out what a later audit must see for itself: the user's values, and where each marker leads.
 func (c *Call) Recipe() *record.Recipe {
@@ -29,10 +38,11 @@ func (c *Call) Recipe() *record.Recipe {
 	return r
 }
 
+// ingredient has no Lead or Size, since no guess has those.
 func (v Value) ingredient(slot string) record.Ingredient {
 	i := record.Ingredient{
-		Slot: slot, Kind: int(v.Kind), Text: v.Text, Key: v.Key,
-		Spelling: int(v.Spelling), Ending: v.Ending, Object: string(v.Object), CopyOf: string(v.CopyOf), Shares: v.Shares,
+		Slot: slot, Kind: kindNames[v.Kind], Text: v.Text, Key: v.Key,
+		Spelling: spellingNames[v.Spelling], Ending: v.Ending, Object: string(v.Object), CopyOf: string(v.CopyOf), Shares: v.Shares,
 	}
 	if v.Source != nil {
 		i.From = v.Source.Entry.Entry
@@ -43,9 +53,9 @@ func (v Value) ingredient(slot string) record.Ingredient {
 	return i
 }
 
-// Follow makes a call from a recipe. controlOf returns another entry point's working call, or nil.
-// Follow returns nil while one is lacking, and for a recipe that would lay out a file outside the roots.
-func Follow(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(record.Entry) *Call) *Call {
+// FromRecipe makes the call again. controlOf returns another entry point's working call, or nil.
+// FromRecipe returns nil while one is lacking, and for a recipe that would lay out a file outside the roots.
+func FromRecipe(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(record.Entry) *Call) *Call {
 	c := NewCall(e).Choosing(argschema.SelectionOf(r.Optional, r.Picks))
 	c.Escaped = r.Escaped
 	c.Before = lists.Map(r.After, controlOf)
@@ -77,8 +87,8 @@ func Follow(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(record
 
 func valueOf(i record.Ingredient, carriers []*technique.Carrier) Value {
 	v := Value{
-		Kind: Kind(i.Kind), Text: i.Text, Key: i.Key,
-		Spelling: technique.Spelling(i.Spelling), Ending: i.Ending, Object: sequence.Object(i.Object), CopyOf: Pattern(i.CopyOf), Shares: i.Shares,
+		Kind: Kind(max(0, slices.Index(kindNames, i.Kind))), Text: i.Text, Key: i.Key,
+		Spelling: technique.Spelling(max(0, slices.Index(spellingNames, i.Spelling))), Ending: i.Ending, Object: sequence.Object(i.Object), CopyOf: Pattern(i.CopyOf), Shares: i.Shares,
 	}
 	for _, carrier := range carriers {
 		if n := slices.IndexFunc(carrier.Templates, func(t technique.Template) bool { return t.Text == i.Template }); n >= 0 {
