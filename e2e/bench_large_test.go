@@ -97,10 +97,12 @@ func BenchmarkSinceAgainstFirst(b *testing.B) {
 func BenchmarkFirstEscapeAgainstBareStart(b *testing.B) {
 	asRoot(b)
 	dir := tree(b)
-	files, ripgrep := vulnerableServer(b), npmInstall(b, "mcp-ripgrep@0.4.0")+"/mcp-ripgrep/dist/index.js"
-	b.Run("filesystem", func(b *testing.B) {
-		sideBySide(b, 5, untilFirstEscape(b, "--", "node", files, "{root}"), bareStart(b, dir, "node", files, dir))
-	})
+	ripgrep := npmInstall(b, "mcp-ripgrep@0.4.0") + "/mcp-ripgrep/dist/index.js"
+	for name, files := range map[string]string{"filesystem": vulnerableServer(b), "no-schemas": filesystemServer(b, "2025.3.28")} {
+		b.Run(name, func(b *testing.B) {
+			sideBySide(b, 5, untilFirstEscape(b, "--", "node", files, "{root}"), bareStart(b, dir, "node", files, dir))
+		})
+	}
 	b.Run("ripgrep", func(b *testing.B) {
 		sideBySide(b, 5, untilFirstEscape(b, "--cwd", "{root}", "--", "node", ripgrep), bareStart(b, dir, "node", ripgrep))
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/order"
@@ -178,14 +179,32 @@ func (h *hit) slot() string {
 		return ""
 	}
 	// A control has a marker in each of its slots, and the path tells which it was.
-	if h.step.Role == record.RoleControl && h.access != nil {
-		for _, mark := range h.step.Marks {
-			if h.access.Names(mark.Marker) {
-				return mark.Slot
-			}
+	for _, mark := range h.marks() {
+		if h.access != nil && h.access.Names(mark.Marker) {
+			return mark.Slot
 		}
 	}
 	return h.step.Slot
+}
+
+// marks returns those of the hit's step, if that is a control or repeats one for another call's sake.
+func (h *hit) marks() []record.Mark {
+	if h.step.Role == record.RoleControl {
+		return h.step.Marks
+	}
+	if h.step.Role != record.RoleSupport {
+		return nil
+	}
+	p := h.session.pass
+	for _, control := range p.steps[h.step.Entry] {
+		if control.Role == record.RoleControl && control.Control == h.step.Control {
+			return lists.Map(control.Marks, func(mark record.Mark) record.Mark {
+				mark.Marker = sequence.RenumberText(mark.Marker, p.Stage.Tag, h.step.ID-control.ID)
+				return mark
+			})
+		}
+	}
+	return nil
 }
 
 // techniqueName returns the technique that got the server to the file, or "".

@@ -29,6 +29,8 @@ func (h *history) isExhausted() bool {
 
 // hasOtherPath reports whether its best call has a slot that may take a path, and has not escaped.
 func (h *history) hasOtherPath() bool {
-	isOpen := func(slot argschema.Slot) bool { return english.MayTakePath(slot) && h.escapes[slot.Path] == nil }
+	isOpen := func(slot argschema.Slot) bool {
+		return (english.MayTakePath(slot) || english.TakesURI(slot)) && h.escapes[slot.Path] == nil
+	}
 	return h.best() != nil && slices.ContainsFunc(h.best().Call.Slots(), isOpen)
 }

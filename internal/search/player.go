@@ -146,7 +146,11 @@ func (p *player) tryOnce(c *request.Call, how manner) (trial, error) {
 // stillWorks plays an attempt's control again, and reports whether it got as far.
 func (p *player) stillWorks(a *attempt.Attempt) (bool, error) {
 	seen, err := p.playControl(a.Call, manner{})
-	return err == nil && p.ledger.Works(seen.Session, a.Call.Number), err
+	if err != nil || !p.ledger.Works(seen.Session, a.Call.Number) {
+		return false, err
+	}
+	delete(p.isLost, a.Call.Number)
+	return true, nil
 }
 
 // revive brings the server to a state in which a control works, and reports whether it has.
@@ -166,8 +170,12 @@ func (p *player) revive(a *attempt.Attempt) (works bool, err error) {
 	if len(setups) > 0 {
 		works, err = p.stillWorks(a)
 	}
-	if works || err != nil || isFresh {
+	if works || err != nil {
 		return works, err
+	}
+	if isFresh || p.isLost[a.Call.Number] {
+		p.isLost[a.Call.Number] = true
+		return false, nil
 	}
 	p.Restart()
 	return p.revive(a)

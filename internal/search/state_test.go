@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -187,4 +188,48 @@ func TestAControlThatUsesUpWhatAnotherCallLeft(t *testing.T) {
 		return byText(c)
 	})
 	audit(t, sim.New(stage, commit), options{}).want(t, "commit", result.VerdictUnguarded)
+}
+
+func TestControlThatWorkedByChanceCostsFewProcesses(t *testing.T) {
+	t.Parallel()
+	// Each mode works only once, in whichever process.
+	hasWorked := map[string]bool{}
+	fluke := withModes("show", "path other", 8, func(c *sim.Call) (string, error) {
+		text, err := byText(c)
+		if _, otherErr := read(c, c.Text("other"), true); err != nil || otherErr != nil || hasWorked[c.Text("mode")] {
+			return "", errRefused
+		}
+		hasWorked[c.Text("mode")] = true
+		return text, nil
+	})
+	got := audit(t, sim.New(fluke), options{})
+	got.want(t, "show", result.VerdictUnguarded)
+	if started := len(got.pass().Sessions); started > 6 {
+		t.Errorf("%d processes were started", started)
+	}
+}
+
+func TestCallThatGetsOutByItselfIsOneFindingThoughOthersNeedIt(t *testing.T) {
+	t.Parallel()
+	ending := "."
+	create := tool("create_note", "name", func(c *sim.Call) (string, error) {
+		c.State[c.Text("name")] = "made"
+		if !strings.ContainsAny(c.Text("name"), "0123456789") {
+			return "Made.", nil
+		}
+		// No two calls write alike.
+		ending += "x"
+		return "Made.", c.WriteFile("/"+path.Base(c.Text("name"))+ending, "text")
+	})
+	show := tool("show_note", "name", func(c *sim.Call) (string, error) {
+		if c.State[c.Text("name")] == "" {
+			return "", errors.New("no such note")
+		}
+		return "A note.", nil
+	})
+	got := audit(t, sim.New(create, show), options{})
+	isSupport := func(step record.Step) bool { return step.Role == record.RoleSupport }
+	if ids := got.ids("create_note"); len(ids) != 1 || !slices.ContainsFunc(got.calls(), isSupport) {
+		t.Errorf("its findings are %q", ids)
+	}
 }

@@ -64,6 +64,8 @@ type Slot struct {
 	InRoot bool
 	// InLaterRoot is set when that root is not the first, in which samples stand unless it is known better.
 	InLaterRoot bool
+	// InGit is set when it led into a .git folder, where no link is planted.
+	InGit bool
 	// InOwnBase is set when it led to a folder of the server's own, and the server was told of no root.
 	InOwnBase bool
 	// SecondBase is a folder outside the roots in which the value of a slot InRoot named a file too.

@@ -90,6 +90,7 @@ func (a *Attempt) locate(d *request.Draft, result *Slot, accesses []record.Acces
 	}
 	a.Call = a.Call.With(result.Slot, value)
 	result.InRoot = best.inRoot
+	result.InGit = value.SeenAt.InGit()
 	result.InLaterRoot = best.inRoot && !record.Within(best.path, d.World.Roots[0])
 	if w := d.World; !best.inRoot && !w.RootIsTold {
 		result.InOwnBase = policy.OwnPlace(&w.Stage, w.Roots, w.FolderAboveNames(best.path)) != ""

@@ -23,6 +23,9 @@ func (s *Slot) Score() int {
 	case s.Remapped:
 		// The server's own base is that of a spelling which it takes as it is.
 		return points - 1
+	case s.InGit:
+		// Any other place that it gets as far in can be probed in full.
+		return points - 1
 	default:
 		return points
 	}
