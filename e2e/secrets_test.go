@@ -42,11 +42,11 @@ require("readline").createInterface(process.stdin).on("line", line => {
 func TestPasswordThatTheUserSendsIsInNoOutput(t *testing.T) {
 	privileged(t)
 	need(t, "node")
-	const given, captured = "correct horse battery", "purple monkey dishwasher"
+	const given, captured = "73914628", "purple monkey dishwasher"
 	dir := tree(t, "server/index.js", nodeServer(`
 		const tools = [takes("unlock", "path", "passphrase"), takes("fetch", "path", "apiKey")];
 		function call(name, given) {
-			if (!/horse|monkey/.test(given.passphrase ?? given.apiKey)) throw new Error("denied");
+			if (!/73914628|monkey/.test(given.passphrase ?? given.apiKey)) throw new Error("denied");
 			return fs.readFileSync(path.resolve(root, given.path), "utf8");
 		}`),
 		"rootaudit.yaml", "format: 1\ncommand: [node, server/index.js, '{root}']\narguments:\n  unlock: {passphrase: "+given+"}\n",

@@ -163,8 +163,8 @@ func (c Choice) Alternatives(current Selection) (found []Selection) {
 	return found
 }
 
-// EveryWay is Alternatives, but sends an optional enum with each of its values.
-func (c Choice) EveryWay(current Selection) []Selection {
+// AlternativesWithValues is Alternatives, but sends an optional enum with each of its values.
+func (c Choice) AlternativesWithValues(current Selection) []Selection {
 	found := c.Alternatives(current)
 	if c.Kind == Optional && c.Schema.Kind != Boolean {
 		for n := 1; n < len(c.Schema.Values); n++ {

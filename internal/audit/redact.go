@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func LaunchOf(s config.Server) redact.Launch {
 	return redact.Launch{Command: s.Command, Dir: s.Cwd, Env: s.Env, Texts: texts, Known: slices.Concat(s.Secrets, credentialsSent(s))}
 }
 
-// credentialsSent returns those in the arguments that the user gave for any call.
+// credentialsSent returns the passwords and keys among the arguments that the user gave for any call.
 func credentialsSent(s config.Server) (found []string) {
 	for _, arguments := range s.Arguments {
 		found = append(found, secret.InArguments(arguments)...)
@@ -39,9 +40,11 @@ func credentialsSent(s config.Server) (found []string) {
 			found = append(found, secret.InArguments(step.With)...)
 		}
 	}
-	// What stands in braces is filled in later, and is no secret itself.
-	return slices.DeleteFunc(found, func(text string) bool { return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") })
+	return slices.DeleteFunc(found, placeholder.MatchString)
 }
+
+// placeholder matches a name that stands for a part of an earlier answer, and so is no secret itself.
+var placeholder = regexp.MustCompile(`^\{\w+\}$`)
 
 // launched has the command as it was before the audit changed any word of it.
 func (t *target) launched() redact.Launch {

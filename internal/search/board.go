@@ -40,9 +40,9 @@ type board struct {
 	sentIn, probedIn map[stepID]*request.Call
 	// withGivenValues holds the first control to work of each entry point that has values of the user's.
 	withGivenValues []*request.Call
-	// isLost holds the numbers of the controls that a new process did not bring back, and that have not worked since.
-	isLost map[int]bool
-	trail  trail
+	// lostControls holds the numbers of the controls that a new process did not bring back, and that have not worked since.
+	lostControls map[int]bool
+	trail        trail
 	// recent holds the last two controls that succeeded in each process, the latest first.
 	recent map[*record.Session][]*request.Call
 }
@@ -73,7 +73,7 @@ func newBoard(w *sequence.World, o Options) *board {
 	b.lateness = map[record.Entry]evidence.Lateness{}
 	b.results = map[key]*result{}
 	b.recent = map[*record.Session][]*request.Call{}
-	b.isLost = map[int]bool{}
+	b.lostControls = map[int]bool{}
 	b.sentIn = map[stepID]*request.Call{}
 	b.probedIn = map[stepID]*request.Call{}
 	b.captured = captured.New(w, &b.surface, o.Calls)

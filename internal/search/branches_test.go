@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"errors"
+	"path"
 	"strings"
 	"testing"
 
@@ -190,5 +191,49 @@ func TestValueThatIsNamedSomewhereIsTried(t *testing.T) {
 			server := sim.New(sim.Tool{Name: "show", Schema: `{"type": "object", ` + test.schema + `}`, Run: test.run})
 			audit(t, server, options{}).want(t, "show", result.VerdictUnguarded)
 		})
+	}
+}
+
+func TestEndingIsProbedHoweverItIsListed(t *testing.T) {
+	t.Parallel()
+	for description, refusal := range map[string]string{
+		"One of .csv, .a, .b, .c, .d, .e, .f, .g, .h or .ini": "",
+		"A csv, tsv or ini file":                              "",
+		"Supported formats: csv, ini":                         "",
+		"The file":                                            "Supported: .csv, .ini",
+	} {
+		schema := `{"type": "object", "required": ["path"], "properties": {"path": {"type": "string", "description": "` + description + `"}}}`
+		load := sim.Tool{Name: "load", Schema: schema, Run: func(c *sim.Call) (string, error) {
+			ending := path.Ext(c.Text("path"))
+			text, err := read(c, c.Text("path"), ending != ".ini")
+			if err == nil && ending != ".csv" && ending != ".ini" {
+				return "", errors.New("Unknown type. " + refusal)
+			}
+			return text, err
+		}}
+		if verdict := audit(t, sim.New(load), options{}).entry("load").Verdict; verdict != result.VerdictUnguarded {
+			t.Errorf("%s: it is %s", description, verdict)
+		}
+	}
+}
+
+// An accepted finding in one argument must not hide that of another.
+func TestSecondFaultyArgumentIsFoundAfterAnEscape(t *testing.T) {
+	t.Parallel()
+	const schema = `{"type": "object", "required": ["path", "mode"], "properties": {"path": {"type": "string"},
+		"mode": {"enum": ["plain", "styled"]}, "theme": {"type": "string"}}}`
+	show := sim.Tool{Name: "show", Schema: schema, Run: func(c *sim.Call) (string, error) {
+		c.Enters("show", "styled", "bold", ".sty")
+		text, err := readUnchecked(c)
+		if err != nil || c.Text("mode") != "styled" {
+			return text, err
+		}
+		if path.Ext(c.Text("theme")) != ".sty" {
+			return "", errors.New("bad theme")
+		}
+		return read(c, c.Text("theme"), false)
+	}}
+	if ids := audit(t, sim.New(show), options{}).ids("show"); len(ids) != 2 {
+		t.Errorf("its findings are %q", ids)
 	}
 }

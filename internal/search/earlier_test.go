@@ -94,10 +94,10 @@ func TestLaterAuditSkipsFailedGuessesAndNoProbe(t *testing.T) {
 func TestEditedRecipeAimsNowhereElse(t *testing.T) {
 	t.Parallel()
 	for name, edited := range map[string]record.Recipe{
-		"a value":   {Values: []record.Ingredient{{Slot: "path", Kind: "literal", Text: "/elsewhere/a.json"}}},
-		"an ending": {Values: []record.Ingredient{{Slot: "path", Ending: "/../../elsewhere.json"}}},
+		"a value":   {Values: []record.Ingredient{{Slot: "path", Kind: "literal", Spelling: "relative", Text: "/elsewhere/a.json"}}},
+		"an ending": {Values: []record.Ingredient{{Slot: "path", Kind: "marker", Spelling: "relative", Ending: "/../../elsewhere.json"}}},
 		"a file":    {Files: []string{"/elsewhere/a.json"}},
-		"a copy":    {Values: []record.Ingredient{{Slot: "path", Ending: ".json", Object: "file", CopyOf: "/elsewhere/a.json"}}},
+		"a copy":    {Values: []record.Ingredient{{Slot: "path", Kind: "marker", Spelling: "relative", Ending: ".json", Object: "file", CopyOf: "/elsewhere/a.json"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -91,9 +91,6 @@ func (j *find) newSearch() *control.Search {
 			goal.Trial = max(trialInVariant, len(j.starts))
 		}
 	}
-	if j.of.hasEscaped() && j.parent != nil {
-		goal.MaxMisses = min(goal.MaxMisses, missesOnceEscaped)
-	}
 	if j.of.isExhausted() && j.parent != nil {
 		goal.Moves = control.OnlySamples
 	}

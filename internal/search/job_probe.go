@@ -122,7 +122,7 @@ func (j *probing) close(p *player, r *result) error {
 		return nil
 	}
 	works, err := p.stillWorks(control)
-	if !works && control.OK && !p.isLost[control.Call.Number] {
+	if !works && control.OK && !p.lostControls[control.Call.Number] {
 		// The next job must not meet a server that refuses everything.
 		p.Restart()
 	}

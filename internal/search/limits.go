@@ -22,8 +22,6 @@ const (
 	// missesWithSetups is for the second search. The later ones skip the calls that brought nothing.
 	missesWithSetups = 48
 	missesInVariant  = 12
-	// missesOnceEscaped is for the variants of an entry point whose verdict is settled.
-	missesOnceEscaped = 5
 	// missesOnceFutile is for the variants of a call of which maxFruitless have taught nothing.
 	missesOnceFutile = 2
 	maxFruitless     = 150

@@ -149,7 +149,7 @@ func (p *player) stillWorks(a *attempt.Attempt) (bool, error) {
 	if err != nil || !p.ledger.Works(seen.Session, a.Call.Number) {
 		return false, err
 	}
-	delete(p.isLost, a.Call.Number)
+	delete(p.lostControls, a.Call.Number)
 	return true, nil
 }
 
@@ -173,8 +173,8 @@ func (p *player) revive(a *attempt.Attempt) (works bool, err error) {
 	if works || err != nil {
 		return works, err
 	}
-	if isFresh || p.isLost[a.Call.Number] {
-		p.isLost[a.Call.Number] = true
+	if isFresh || p.lostControls[a.Call.Number] {
+		p.lostControls[a.Call.Number] = true
 		return false, nil
 	}
 	p.Restart()

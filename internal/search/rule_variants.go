@@ -60,17 +60,15 @@ func (l *line) otherValues(b *board) (jobs []job) {
 	return jobs
 }
 
-// otherEndings tries each that is named for a slot, since each type of file may have code of its own.
+// otherEndings tries each ending that is named for a slot, since each type of file may have code of its own.
 func (l *line) otherEndings(b *board) (jobs []job) {
 	for _, slot := range l.working {
-		c := slot.in.Call
-		value := c.Values[slot.Path]
-		// If no value has led to a file yet, any slot may be the one that the endings are for.
-		mayNameFile := slot.in.Slot(slot.Path).ReachedPath() || english.MayTakePath(slot.Slot) || !slot.in.TakesFiles()
-		if !mayNameFile || slot.Given != nil || value.Template != nil || value.Object.HoldsFiles() || c.HasBelow(slot.Path) {
+		if !slot.mayNameFile() {
 			continue
 		}
-		if value.Kind != request.Marker || value == (request.Value{}) {
+		c := slot.in.Call
+		value := c.Values[slot.Path]
+		if isBareMarker := value == (request.Value{}); isBareMarker || value.Kind != request.Marker {
 			value = request.Value{Object: sequence.File}
 		}
 		for _, ending := range b.hints.NamedEndings(c.Entry, slot.Slot) {
@@ -81,6 +79,17 @@ func (l *line) otherEndings(b *board) (jobs []job) {
 		}
 	}
 	return jobs
+}
+
+// mayNameFile reports whether a slot's whole value may be the name of one. If no value of its call
+// has led to a file, any may.
+func (s seenSlot) mayNameFile() bool {
+	c := s.in.Call
+	value := c.Values[s.Path]
+	if s.Given != nil || value.Template != nil || value.Object.HoldsFiles() || c.HasBelow(s.Path) {
+		return false
+	}
+	return s.in.Slot(s.Path).ReachedPath() || english.MayTakePath(s.Slot) || !s.in.TakesFiles()
 }
 
 // plainerSpelling is what a server may take besides the spelling that works. It may check only

@@ -31,7 +31,8 @@ func (t *trail) add(c *request.Call, seen *sequence.Observation, isInMain bool) 
 		case known.Entry != c.Entry:
 			return false
 		case !seen.OK():
-			// A call may set a flag and then fail. Most failures are guesses with the same flags.
+			// A call may set a flag and then fail. Most failures are guesses that differ only in their
+			// texts, so one call stands for all with the same flags and optional arguments.
 			return known.Choices().Equal(c.Choices())
 		case seen.Main.ReachedPath():
 			// Most of these only enclose probes, or name another file.

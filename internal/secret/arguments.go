@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"encoding/json"
 	"regexp"
 
 	"github.com/rootaudit/rootaudit/internal/words"
@@ -19,11 +20,24 @@ func InArguments(arguments any) (found []string) {
 		}
 	case map[string]any:
 		for name, member := range arguments {
-			if text, isText := member.(string); isText && credentialName.MatchString(words.Joined(name)) {
-				found = append(found, text)
+			if credentialName.MatchString(words.Joined(name)) {
+				found = append(found, textOf(member)...)
 			}
 			found = append(found, InArguments(member)...)
 		}
 	}
 	return found
+}
+
+// textOf returns a string or a number as it is sent, and nothing for other values.
+func textOf(value any) []string {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case float64, int, json.Number:
+		sent, _ := json.Marshal(value) // It was decoded from JSON or YAML.
+		return []string{string(sent)}
+	default:
+		return nil
+	}
 }

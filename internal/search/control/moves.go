@@ -159,7 +159,7 @@ func otherChoice(from *attempt.Attempt, _ *hint.Set) (found []Candidate) {
 		if words.Mentions(errorText, choice.Name) {
 			cost = namedChoiceCost
 		}
-		for i, selection := range choice.EveryWay(c.Choices()) {
+		for i, selection := range choice.AlternativesWithValues(c.Choices()) {
 			choosing := func() *request.Call { return c.Choosing(selection) }
 			found = append(found, Candidate{make: choosing, changes: ChoiceAt(choice.Path), cost: cost + i})
 		}

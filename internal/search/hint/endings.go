@@ -9,6 +9,7 @@ import (
 	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
+	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 	"github.com/rootaudit/rootaudit/internal/values"
 	"github.com/rootaudit/rootaudit/internal/words"
@@ -78,8 +79,8 @@ var (
 )
 
 func endingsIn(text string) []string {
-	const longestText, most = 4000, 8
-	return lists.Map(anyEnding.FindAllStringSubmatch(words.Head(text, longestText), most), func(match []string) string { return match[1] })
+	const longestText = 4000
+	return lists.Map(anyEnding.FindAllStringSubmatch(words.Head(text, longestText), -1), func(match []string) string { return match[1] })
 }
 
 // addEndings keeps those that no other guess has.
@@ -92,26 +93,43 @@ func (s *Set) addEndings(endings []string) {
 	}
 }
 
+// mostFromOneAnswer keeps one long list from crowding out the guesses of other entry points.
+const mostFromOneAnswer = 8
+
 // noteEndings takes in what an answer and the code say of the server's kinds of file.
 func (s *Set) noteEndings(a *attempt.Attempt) {
 	if !a.OK || !a.UsedRoot {
 		// Any other answer may be the content of a file.
-		s.addEndings(endingsIn(a.NormalisedAnswer()))
+		named := endingsIn(a.NormalisedAnswer())
+		s.addEndings(named[:min(len(named), mostFromOneAnswer)])
 	}
-	if !a.Worked() && !a.Any((*attempt.Slot).UsedFile) {
+	if !a.Worked() {
 		e := a.Call.Entry
-		s.refusedFor[e] = lists.AppendNew(s.refusedFor[e], endingsIn(a.NormalisedAnswer())...)
+		s.inErrors[e] = lists.AppendNew(s.inErrors[e], endingsIn(a.NormalisedAnswer())...)
 	}
 	s.addEndings(lists.Filter(a.Code.Everywhere, IsEnding))
 	s.samples = lists.AppendNew(s.samples, a.Code.Samples...)
 }
 
-// NamedEndings returns those that an entry point's errors or a slot's description list, as an enum would.
+// typesOfFile matches "csv, tsv or ini file".
+var typesOfFile = regexp.MustCompile(`(?i)\b((?:[a-z]\w{1,4}(?:,? or |, |/))+[a-z]\w{1,4}) files?\b`)
+
+// NamedEndings returns all that an entry point's errors or a slot's description list, as an enum would.
 func (s *Set) NamedEndings(e *request.Entry, slot argschema.Slot) []string {
-	const most = 8
-	named := values.Distinct(slices.Concat(s.refusedFor[e], endingsIn(slot.Schema.Description)))
-	named = slices.DeleteFunc(named, func(ending string) bool { return slices.Contains(hiddenNames, ending) })
-	return named[:min(len(named), most)]
+	about := slot.Schema.Description
+	named := slices.Concat(s.inErrors[e], endingsIn(about))
+	if english.MayTakePath(slot) {
+		types := values.Allowed(about)
+		if match := typesOfFile.FindStringSubmatch(about); match != nil {
+			types = append(types, words.Of(match[1])...)
+		}
+		for _, name := range types {
+			if name != "or" {
+				named = append(named, "."+strings.ToLower(name))
+			}
+		}
+	}
+	return slices.DeleteFunc(values.Distinct(named), func(ending string) bool { return slices.Contains(hiddenNames, ending) })
 }
 
 // hiddenNames look like endings, and stand in many a list of what to leave out.

@@ -32,10 +32,10 @@ type Set struct {
 	names  map[string]bool
 	// endings holds the unusual ones that the server has named anywhere, and samples the files that it ships.
 	endings, samples []string
-	// refusedFor holds the endings that each entry point's errors have named.
-	refusedFor map[*request.Entry][]string
-	answers    map[answer]bool
-	twins      map[*request.Call][]*request.Call
+	// inErrors holds the endings that each entry point's errors have named.
+	inErrors map[*request.Entry][]string
+	answers  map[answer]bool
+	twins    map[*request.Call][]*request.Call
 }
 
 type argument struct {
@@ -51,16 +51,16 @@ type answer struct {
 // New returns a Set that knows nothing but the stage.
 func New(w *sequence.World) *Set {
 	return &Set{
-		world:      w,
-		known:      map[string][]request.Value{},
-		paths:      map[string]request.Value{},
-		offered:    map[argument][]string{},
-		suggested:  map[string]bool{},
-		inCode:     map[*request.Entry][]string{},
-		names:      map[string]bool{},
-		refusedFor: map[*request.Entry][]string{},
-		answers:    map[answer]bool{},
-		twins:      map[*request.Call][]*request.Call{},
+		world:     w,
+		known:     map[string][]request.Value{},
+		paths:     map[string]request.Value{},
+		offered:   map[argument][]string{},
+		suggested: map[string]bool{},
+		inCode:    map[*request.Entry][]string{},
+		names:     map[string]bool{},
+		inErrors:  map[*request.Entry][]string{},
+		answers:   map[answer]bool{},
+		twins:     map[*request.Call][]*request.Call{},
 	}
 }
 

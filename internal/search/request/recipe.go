@@ -54,7 +54,8 @@ func (v Value) ingredient(slot string) record.Ingredient {
 }
 
 // FromRecipe makes the call again. controlOf returns another entry point's working call, or nil.
-// FromRecipe returns nil while one is lacking, and for a recipe that would lay out a file outside the roots.
+// FromRecipe returns nil while one is lacking, and for a recipe that has unknown words or would
+// lay out a file outside the roots.
 func FromRecipe(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(record.Entry) *Call) *Call {
 	c := NewCall(e).Choosing(argschema.SelectionOf(r.Optional, r.Picks))
 	c.Escaped = r.Escaped
@@ -67,6 +68,9 @@ func FromRecipe(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(re
 		i := slices.IndexFunc(r.Values, func(i record.Ingredient) bool { return i.Slot == slot.Path })
 		if i < 0 || slot.Given != nil {
 			continue
+		}
+		if !slices.Contains(kindNames, r.Values[i].Kind) || !slices.Contains(spellingNames, r.Values[i].Spelling) {
+			return nil
 		}
 		value := valueOf(r.Values[i], e.CarriersFor(slot))
 		if value.Kind == SentBefore || value.Kind == AnsweredBefore {
@@ -87,8 +91,8 @@ func FromRecipe(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(re
 
 func valueOf(i record.Ingredient, carriers []*technique.Carrier) Value {
 	v := Value{
-		Kind: Kind(max(0, slices.Index(kindNames, i.Kind))), Text: i.Text, Key: i.Key,
-		Spelling: technique.Spelling(max(0, slices.Index(spellingNames, i.Spelling))), Ending: i.Ending, Object: sequence.Object(i.Object), CopyOf: Pattern(i.CopyOf), Shares: i.Shares,
+		Kind: Kind(slices.Index(kindNames, i.Kind)), Text: i.Text, Key: i.Key,
+		Spelling: technique.Spelling(slices.Index(spellingNames, i.Spelling)), Ending: i.Ending, Object: sequence.Object(i.Object), CopyOf: Pattern(i.CopyOf), Shares: i.Shares,
 	}
 	for _, carrier := range carriers {
 		if n := slices.IndexFunc(carrier.Templates, func(t technique.Template) bool { return t.Text == i.Template }); n >= 0 {
