@@ -13,10 +13,18 @@ import (
 // smallServer returns a server whose tools are given in JavaScript, as
 // name: [argument, function]. Its root is its working directory.
 func smallServer(tools string) string {
-	return nodeServer(`const given = {
+	return `const fs = require("fs"), tools = {
 ` + tools + `};
-		const tools = Object.entries(given).map(([name, [argument]]) => takes(name, argument));
-		const call = (name, values) => String(given[name][1](values[given[name][0]]));`)
+		require("readline").createInterface(process.stdin).on("line", line => {
+			const {id, method, params} = JSON.parse(line);
+			let result = {protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, tools: Object.entries(tools).map(([name, [arg]]) =>
+				({name, inputSchema: {type: "object", properties: {[arg]: {type: "string"}}, required: [arg]}}))};
+			if (method == "tools/call") try {
+				const [arg, run] = tools[params.name];
+				result = {content: [{type: "text", text: String(run(params.arguments[arg]))}]};
+			} catch (e) { result = {isError: true, content: [{type: "text", text: e.message}]} }
+			if (id) console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
+		})`
 }
 
 func auditSmall(t *testing.T, tools string, flags ...string) (dir string, a *audited) {
