@@ -55,8 +55,12 @@ func TestEachFaultIsCaughtAndItsTwinIsNot(t *testing.T) {
 			for _, fault := range faults {
 				a.wantVerdict(t, result.VerdictUnguarded, fault.name)
 				a.wantVerdict(t, result.VerdictGuarded, fault.name+"_sound")
-				if f := a.finding(t, result.RuleEscape, fault.name); f.Slot != fault.slot || !slices.Contains(f.Techniques, fault.technique) {
-					t.Errorf("%s: got %s through %q, want %s through %q", fault.name, f.Techniques, f.Slot, fault.technique, fault.slot)
+				// A fault may show through a second slot too, and either may be probed first.
+				isIt := func(f result.Finding) bool {
+					return f.Rule == result.RuleEscape && f.EntryPoint == fault.name && f.Slot == fault.slot && slices.Contains(f.Techniques, fault.technique)
+				}
+				if !slices.ContainsFunc(a.Findings, isIt) {
+					t.Errorf("%s has no escape by %s through %q: %s", fault.name, fault.technique, fault.slot, a.brief())
 				}
 			}
 			for _, f := range a.Findings {
