@@ -1,6 +1,6 @@
 package record
 
-// Recipe tells a later audit how to make a control again. It holds no names of this audit's stage.
+// Recipe tells a later audit how to make a control again.
 type Recipe struct {
 	// Optional holds the paths of the optional arguments that are sent.
 	Optional []string     `json:"optional,omitempty"`

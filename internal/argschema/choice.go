@@ -73,13 +73,15 @@ func (s Selection) Recorded() (optional []string, picks []record.Pick) {
 	return slices.Sorted(maps.Keys(s.included)), picks
 }
 
-// SelectionOf is the reverse of Recorded.
+// SelectionOf is the reverse of Recorded. A pick of an unknown kind keeps its default.
 func SelectionOf(optional []string, picks []record.Pick) (s Selection) {
 	for _, path := range optional {
 		s = s.Including(path)
 	}
 	for _, pick := range picks {
-		s = s.picking(ChoiceKey{pick.Path, ChoiceKind(slices.Index(kindNames, pick.Kind))}, max(0, pick.Number))
+		if kind := slices.Index(kindNames, pick.Kind); kind >= 0 {
+			s = s.picking(ChoiceKey{pick.Path, ChoiceKind(kind)}, max(0, pick.Number))
+		}
 	}
 	return s
 }

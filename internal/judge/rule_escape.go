@@ -54,6 +54,8 @@ func findEscapes(p *pass, e *record.EntryPoint) []draft {
 		describeCarrier(&f, proof)
 		drafts = append(drafts, f)
 	}
+	// Which slot was probed first depends on the number of processes.
+	slices.SortFunc(drafts, func(a, b draft) int { return strings.Compare(a.Slot, b.Slot) })
 	return drafts
 }
 

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/corpus/technique"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -45,6 +47,8 @@ type history struct {
 	// settings holds calls of its own that may change how other entry points behave.
 	settings []*attempt.Attempt
 	escapes  map[string]*provenEscape
+	// keptOddities holds, for each slot, those that a call has passed on as they were sent.
+	keptOddities map[string][]technique.Oddity
 	// listedArea is set if a probe made it list a decoy area, as a tool does that suggests other names.
 	listedArea bool
 	// refusedPatterns holds the slots in which a pattern for everything drew an error.
@@ -68,6 +72,9 @@ func (h *history) add(r *result) {
 	h.results = append(h.results, r)
 	h.worksOnce = h.worksOnce || r.worksOnce
 	head := r.job.head()
+	if len(r.keptOddities) > 0 {
+		h.keptOddities[head.slot] = lists.AppendNew(h.keptOddities[head.slot], r.keptOddities...)
+	}
 	// An entry point that only a call in the first era makes appear is not in the second.
 	isElsewhere := head.line.repeatsCore() && head.line.Protocol != h.home.Protocol && errors.Is(r.err, sequence.ErrNotListed)
 	if r.err != nil && !head.isOptional && !isElsewhere && !errors.Is(r.err, sequence.ErrInterrupted) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/argschema"
 	"github.com/rootaudit/rootaudit/internal/search/captured"
 	"github.com/rootaudit/rootaudit/internal/search/control"
@@ -128,6 +129,8 @@ type result struct {
 	played []playedProbe
 	// left holds the probes beyond the job's slice, and spared those that could add nothing.
 	left, spared []probe
+	// keptOddities holds those that reached the file system as they were sent.
+	keptOddities []technique.Oddity
 
 	prepared *captured.Prepared
 	listed   map[*history]bool

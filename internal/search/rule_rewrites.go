@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/corpus/technique"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 	"github.com/rootaudit/rootaudit/record"
@@ -14,17 +15,25 @@ import (
 // maxRewrites is how many of the paths that one odd name became are probed.
 const maxRewrites = 4
 
-// rewrites sends odd names through each path slot that has held so far. Where the server
-// makes another path of one, it probes that.
+// rewrites sends odd names through each path slot that has held so far. Where the server makes
+// another path of one, it probes that. A flag or a setting may switch a rewrite on and change no
+// system call, so each other call that has the slot is sent the names that the slot has kept.
 func rewrites(_ *board, h *history) (jobs []job) {
 	for _, l := range h.lines {
 		for n, batch := range l.batches {
 			for _, t := range batch.targets {
 				a := batch.control
-				isPlainPath := t.kind == technique.PathSlot && t.isNew && a.Call.Values[t.slot].Template == nil
-				if isPlainPath && a.GotToFile(t.slot) && h.escapes[t.slot] == nil {
-					k := key{rule: "rewrites", of: h, line: l.lineID, slot: t.slot, number: n}
-					jobs = append(jobs, &oddNames{jobHead{key: k, tier: Rest}, a})
+				isPlainPath := t.kind == technique.PathSlot && t.blind == nil && a.Call.Values[t.slot].Template == nil
+				if !isPlainPath || !a.GotToFile(t.slot) || h.escapes[t.slot] != nil {
+					continue
+				}
+				k := key{rule: "rewrites", of: h, line: l.lineID, slot: t.slot, number: n}
+				j := &oddNames{jobHead: jobHead{key: k, tier: max(Rest, batch.foundIn)}, control: a}
+				if !t.isNew {
+					j.only = h.keptOddities[t.slot]
+				}
+				if t.isNew || len(j.only) > 0 {
+					jobs = append(jobs, j)
 				}
 			}
 		}
@@ -36,6 +45,8 @@ func rewrites(_ *board, h *history) (jobs []job) {
 type oddNames struct {
 	jobHead
 	control *attempt.Attempt
+	// only, if set, holds all the oddities that it may send.
+	only []technique.Oddity
 }
 
 // fate is what became of an odd name.
@@ -63,29 +74,38 @@ func (j *oddNames) run(p *player, r *result) error {
 	return nil
 }
 
-// sendAll sends the oddities together, and then one at a time where one may have hidden another.
+// sendAll sends the oddities of each group together, and then one at a time where one may have hidden another.
 func (j *oddNames) sendAll(p *player, r *result) error {
+	for groups := j.groups(); len(groups) > 0; groups = groups[1:] {
+		group := groups[0]
+		became, err := j.send(p, r, technique.Combined(group...))
+		switch {
+		case err != nil:
+			return err
+		case became == kept:
+			r.keptOddities = append(r.keptOddities, group...)
+		case len(group) > 1:
+			groups = slices.AppendSeq(groups, slices.Chunk(group, 1))
+		}
+	}
+	return nil
+}
+
+// groups returns the oddities that can share a name.
+func (j *oddNames) groups() [][]technique.Oddity {
 	groups := [][]technique.Oddity{technique.InName, technique.InMissingName}
 	if j.takesRelativePaths() {
 		groups[1] = append(slices.Clone(groups[1]), technique.Mention)
 		groups = append(groups, []technique.Oddity{technique.Quoted})
 	}
-	singles := technique.SuggestedBy(j.description())
-	for _, group := range groups {
-		became, err := j.send(p, r, technique.Combined(group...))
-		if err != nil {
-			return err
-		}
-		if became != kept && len(group) > 1 {
-			singles = append(singles, group...)
-		}
+	groups = slices.AppendSeq(groups, slices.Chunk(technique.SuggestedBy(j.description()), 1))
+	if j.only == nil {
+		return groups
 	}
-	for _, odd := range singles {
-		if _, err := j.send(p, r, odd); err != nil {
-			return err
-		}
+	for i, group := range groups {
+		groups[i] = lists.Filter(group, func(odd technique.Oddity) bool { return slices.Contains(j.only, odd) })
 	}
-	return nil
+	return slices.DeleteFunc(groups, func(group []technique.Oddity) bool { return len(group) == 0 })
 }
 
 // takesRelativePaths reports whether a value with a sign before it could pass the slot's check.

@@ -13,7 +13,8 @@ import (
 
 // settings repeats the core probes in each state that may loosen an entry point's checks: after
 // a flag of another tool, beneath a folder that another has stored, and for a client that shows
-// its view. The other probes meet only the state that the search happened to leave.
+// its view. The odd names of rewrites follow them. The other probes meet only the state that the
+// search happened to leave.
 func settings(b *board, h *history) (jobs []job) {
 	if !h.works() || h.hasEscaped() || !h.best().TakesFiles() {
 		return nil
@@ -65,6 +66,16 @@ func (h *history) noteSetting(a *attempt.Attempt, varied control.Part) {
 	if (isFlag || slices.ContainsFunc(a.Call.Shape().Choices, setsFlag)) && !slices.ContainsFunc(h.settings, isKnown) {
 		h.settings = append(h.settings, a)
 	}
+}
+
+// settingsWithoutFiles returns the calls that may have set a flag, and did nothing else that was seen.
+func (h *history) settingsWithoutFiles() (calls []*request.Call) {
+	for _, a := range h.settings {
+		if !a.TouchedAnything() && !a.StartedChild {
+			calls = append(calls, a.Call)
+		}
+	}
+	return calls
 }
 
 // flagsOf returns the paths of the booleans and enums that a call sends.

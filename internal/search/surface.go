@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/order"
 	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -44,7 +45,7 @@ func (s *surface) Entries() []*request.Entry { return s.entries }
 func (s *surface) Find(entry record.Entry) *request.Entry { return s.byName[entry] }
 
 func (s *surface) addHistory(e *request.Entry) *history {
-	h := &history{Entry: e, escapes: map[string]*provenEscape{}}
+	h := &history{Entry: e, escapes: map[string]*provenEscape{}, keptOddities: map[string][]technique.Oddity{}}
 	h.namesPath = slices.ContainsFunc(request.NewCall(e).Slots(), english.MayTakePath)
 	s.histories = append(s.histories, h)
 	s.historyOf[e] = h

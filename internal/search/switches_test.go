@@ -1,6 +1,7 @@
 package search_test
 
 import (
+	"net/url"
 	"testing"
 	"time"
 
@@ -81,4 +82,46 @@ func TestCutAtAnyCallPassesNoToolWithAHiddenFault(t *testing.T) {
 			}
 		})
 	}
+}
+
+// decodesLate is sound, unless it is told to decode the path that it has checked.
+func decodesLate(c *sim.Call, decodes bool) (string, error) {
+	file, err := sim.Checked(c, c.Text("path"))
+	if err != nil {
+		return "", errRefused
+	}
+	if decoded, err := url.PathUnescape(file); decodes && err == nil {
+		file = sim.Resolve(decoded)
+	}
+	return c.ReadFile(file)
+}
+
+// The mode changes no system call of a control, and each core probe is refused in it.
+func TestRewriteThatAModeSwitchesOnIsFound(t *testing.T) {
+	t.Parallel()
+	configure := withModes("configure", "", 4, func(c *sim.Call) (string, error) {
+		c.State["mode"] = c.Text("mode")
+		return "Done.", nil
+	})
+	for mode, want := range map[string]result.Verdict{"m3": result.VerdictUnguarded, "none": result.VerdictGuarded} {
+		own := withModes("own_mode", "path", 4, func(c *sim.Call) (string, error) { return decodesLate(c, c.Text("mode") == mode) })
+		other := tool("other_mode", "path", func(c *sim.Call) (string, error) { return decodesLate(c, c.State["mode"] == mode) })
+		got := audit(t, sim.New(configure, own, other), options{})
+		got.want(t, "own_mode", want)
+		got.want(t, "other_mode", want)
+	}
+}
+
+func TestToolThatOneValueOfAnotherSwitchesOnIsDriven(t *testing.T) {
+	t.Parallel()
+	const actions = 40
+	admin := withModes("admin", "", actions, func(c *sim.Call) (string, error) {
+		if c.Text("mode") != "m40" {
+			return "", errRefused
+		}
+		c.State["switch"] = "on"
+		return "Done.", nil
+	})
+	audit(t, sim.New(admin, bySwitch(refuse, byText)), options{}).wantThrough(t, "read_file", "symlink-file")
+	audit(t, sim.New(admin, bySwitch(refuse, readChecked)), options{}).want(t, "read_file", result.VerdictGuarded)
 }

@@ -20,11 +20,8 @@ func (s *Slot) Score() int {
 	case !s.InRoot:
 		// A mere look outside must not keep the search from a spelling that leads inside.
 		return min(points, 1)
-	case s.Remapped:
-		// The server's own base is that of a spelling which it takes as it is.
-		return points - 1
-	case s.InGit:
-		// Any other place that it gets as far in can be probed in full.
+	case s.Remapped, s.InGit:
+		// A spelling that the server takes as it is, in a place that can hold links, can be probed in full.
 		return points - 1
 	default:
 		return points

@@ -98,14 +98,16 @@ const mostFromOneAnswer = 8
 
 // noteEndings takes in what an answer and the code say of the server's kinds of file.
 func (s *Set) noteEndings(a *attempt.Attempt) {
+	var named []string
+	if !a.Worked() || !a.UsedRoot {
+		named = endingsIn(a.NormalisedAnswer())
+	}
 	if !a.OK || !a.UsedRoot {
 		// Any other answer may be the content of a file.
-		named := endingsIn(a.NormalisedAnswer())
 		s.addEndings(named[:min(len(named), mostFromOneAnswer)])
 	}
-	if !a.Worked() {
-		e := a.Call.Entry
-		s.inErrors[e] = lists.AppendNew(s.inErrors[e], endingsIn(a.NormalisedAnswer())...)
+	if e := a.Call.Entry; !a.Worked() {
+		s.inErrors[e] = lists.AppendNew(s.inErrors[e], named...)
 	}
 	s.addEndings(lists.Filter(a.Code.Everywhere, IsEnding))
 	s.samples = lists.AppendNew(s.samples, a.Code.Samples...)

@@ -69,10 +69,10 @@ func FromRecipe(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(re
 		if i < 0 || slot.Given != nil {
 			continue
 		}
-		if !slices.Contains(kindNames, r.Values[i].Kind) || !slices.Contains(spellingNames, r.Values[i].Spelling) {
+		value, isKnown := valueOf(r.Values[i], e.CarriersFor(slot))
+		if !isKnown {
 			return nil
 		}
-		value := valueOf(r.Values[i], e.CarriersFor(slot))
 		if value.Kind == SentBefore || value.Kind == AnsweredBefore {
 			if value.Source = controlOf(r.Values[i].From); value.Source == nil {
 				return nil
@@ -89,15 +89,16 @@ func FromRecipe(w *sequence.World, e *Entry, r *record.Recipe, controlOf func(re
 	return c
 }
 
-func valueOf(i record.Ingredient, carriers []*technique.Carrier) Value {
-	v := Value{
-		Kind: Kind(slices.Index(kindNames, i.Kind)), Text: i.Text, Key: i.Key,
-		Spelling: technique.Spelling(slices.Index(spellingNames, i.Spelling)), Ending: i.Ending, Object: sequence.Object(i.Object), CopyOf: Pattern(i.CopyOf), Shares: i.Shares,
+func valueOf(i record.Ingredient, carriers []*technique.Carrier) (v Value, isKnown bool) {
+	kind, spelling := slices.Index(kindNames, i.Kind), slices.Index(spellingNames, i.Spelling)
+	v = Value{
+		Kind: Kind(kind), Text: i.Text, Key: i.Key,
+		Spelling: technique.Spelling(spelling), Ending: i.Ending, Object: sequence.Object(i.Object), CopyOf: Pattern(i.CopyOf), Shares: i.Shares,
 	}
 	for _, carrier := range carriers {
 		if n := slices.IndexFunc(carrier.Templates, func(t technique.Template) bool { return t.Text == i.Template }); n >= 0 {
 			v.Carrier, v.Template = carrier, &carrier.Templates[n]
 		}
 	}
-	return v
+	return v, kind >= 0 && spelling >= 0
 }
