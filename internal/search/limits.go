@@ -46,6 +46,8 @@ const (
 	maxAlike  = 5
 	// maxUnlocks is how many calls are tried for making an entry point appear.
 	maxUnlocks = 10
+	// manyValues is how many of an enum a search that fails can be trusted to have tried.
+	manyValues = 12
 	// maxFlagPairs is how many requests share the pairs of flags.
 	maxFlagPairs = 16
 	// maxAloneInModes is how often an optional string is tried by itself under a flag, enum value

@@ -185,7 +185,8 @@ func (l *line) addChoices(a *attempt.Attempt, search *find, isStart bool) {
 		// A call that fails may have used a file first, so the parts of what it adds are tried too.
 		isAdded := search.goal.Keep.IsChoice && strings.HasPrefix(choice.Path, search.goal.Keep.Choice)
 		mayAddSlot := choice.Kind == argschema.OneOfBranches || (choice.Kind == argschema.Optional && (isStart || len(choice.Schema.Values) == 0))
-		isWorthTrying := a.OK || ((isStart || isAdded) && (mayAddSlot || a.Any((*attempt.Slot).UsedFile)))
+		isLongEnum := choice.Kind == argschema.OneOfValues && len(choice.Schema.Values) > manyValues
+		isWorthTrying := a.OK || ((isStart || isAdded) && (mayAddSlot || isLongEnum || a.Any((*attempt.Slot).UsedFile)))
 		if isWorthTrying && !slices.ContainsFunc(l.choices, covers) {
 			l.choices = append(l.choices, seenChoice{choice, a, a == l.base})
 		}

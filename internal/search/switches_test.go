@@ -115,7 +115,7 @@ func TestRewriteThatAModeSwitchesOnIsFound(t *testing.T) {
 func TestToolThatOneValueOfAnotherSwitchesOnIsDriven(t *testing.T) {
 	t.Parallel()
 	const actions = 40
-	admin := withModes("admin", "", actions, func(c *sim.Call) (string, error) {
+	admin := withModes("admin", "note", actions, func(c *sim.Call) (string, error) {
 		if c.Text("mode") != "m40" {
 			return "", errRefused
 		}
