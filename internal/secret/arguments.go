@@ -7,9 +7,9 @@ import (
 	"github.com/rootaudit/rootaudit/internal/words"
 )
 
-// credentialName matches the end of a name, without its separators. A mere key or token is not
-// enough here: among a tool's arguments that is more often a setting or the next page.
-var credentialName = regexp.MustCompile(`(password|passwd|passphrase|passcode|secret|authorization|(api|access|secret|private)key|(api|access|auth|bearer|refresh)token)$`)
+// credentialName matches the end of a name, without its separators. Among a tool's arguments a
+// mere key is more often a setting, and a token of another kind the next page.
+var credentialName = regexp.MustCompile(`^token$|(password|passwd|passphrase|passcode|secret|authorization|(api|access|secret|private)key|(api|access|auth|bearer|refresh|session|bot)token)$`)
 
 // InArguments returns the credentials among those of a call, which are free-form JSON.
 func InArguments(arguments any) (found []string) {
