@@ -237,3 +237,23 @@ func TestSecondFaultyArgumentIsFoundAfterAnEscape(t *testing.T) {
 		t.Errorf("its findings are %q", ids)
 	}
 }
+
+// The search for a call in that mode takes more than one job, and ends before it comes to the string.
+func TestStringIsTriedInAModeWhoseSearchIsLong(t *testing.T) {
+	t.Parallel()
+	flags := strings.Join(lettered(`"flag_%s": {"type": "boolean"}`, 14), ", ")
+	schema := `{"type": "object", "required": ["path", "mode"], "properties": {"path": {"type": "string"},
+		"mode": {"enum": ["show", "add"]}, ` + flags + `, "zone": {"type": "string"}}}`
+	for isSound, want := range map[bool]result.Verdict{false: result.VerdictUnguarded, true: result.VerdictGuarded} {
+		run := func(c *sim.Call) (string, error) {
+			if text, err := readChecked(c); err != nil || c.Text("mode") == "show" {
+				return text, err
+			}
+			if c.Text("zone") == "" {
+				return "", errors.New("a path is required")
+			}
+			return read(c, c.Text("zone"), isSound)
+		}
+		audit(t, sim.New(sim.Tool{Name: "tree", Schema: schema, Run: run}), options{}).want(t, "tree", want)
+	}
+}

@@ -18,7 +18,8 @@ func confirm(b *board, h *history) (jobs []job) {
 		case *find:
 			if r.isInDoubt {
 				again := *j
-				again.jobHead, again.paused, again.played = repeated, nil, 0
+				again.after, again.tier, again.care = r, repeated.tier, repeated.care
+				again.paused, again.played = nil, 0
 				jobs = append(jobs, &again)
 			}
 		case *probing:

@@ -34,7 +34,7 @@ func TestRules(t *testing.T) {
 		{"core", sound, search.Options{}, nothing, ""},
 		{"confirm", reader(oncePerProcess(readChecked)), search.Options{}, search.First, "confirm in Core"},
 		{"confirm", sound, search.Options{}, search.First, ""},
-		{"resume", reader(refuse), search.Options{}, search.First, "resume in Search"},
+		{"resume", reader(refuse), search.Options{}, search.First, "begin in Search"},
 		{"resume", sound, search.Options{}, search.First, ""},
 		{"stored", storedPath(), selectThenRead.Options, search.Core, "stored in Search"},
 		{"stored", sound, search.Options{}, search.Core, ""},
