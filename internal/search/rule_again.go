@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
-	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/control"
 	"github.com/rootaudit/rootaudit/internal/search/english"
@@ -35,7 +34,7 @@ func searchAgain(b *board, h *history, protocol string) []job {
 	}
 	latest := rounds[len(rounds)-1]
 	knew := latest.began.knew
-	hasNews := knew.controls < b.knowledge.controls || knew.settings < b.knowledge.settings || (len(rounds) == 2 && knew.values < b.knowledge.values)
+	hasNews := knew.controls < b.knowledge.controls || (len(rounds) == 2 && knew.values < b.knowledge.values)
 	if !latest.hasEnded() || (len(rounds) > 1 && !hasNews) {
 		return nil
 	}
@@ -86,15 +85,12 @@ func afterEachSetup(b *board, h *history, l *line, tier Tier) (jobs []job) {
 // setupsFor returns the calls that may have to come before an entry point's: those that it was
 // seen to need, and then those that create or unlock something, the ones first that share a word
 // with its name or its error. One that does not work is also tried after the tools that take the
-// same things as it does, and after the switches and settings.
+// same things as it does, and after the switches.
 func (b *board) setupsFor(h *history) []*request.Call {
 	hints := words.Of(h.Name + " " + h.refusal())
 	isStuck := !h.works() || !h.best().Worked()
-	var related, alike, unrelated, switches, flags []*request.Call
+	var related, alike, unrelated, switches []*request.Call
 	for _, other := range b.histories {
-		if isStuck && other != h {
-			flags = append(flags, other.settingsWithoutFiles()...)
-		}
 		switch {
 		case other == h || !other.IsTool() || !other.works():
 		case other.Deletes && (!isStuck || !words.Has(h.Name, english.Restoring...)):
@@ -109,8 +105,7 @@ func (b *board) setupsFor(h *history) []*request.Call {
 		}
 	}
 	alike = alike[:min(len(alike), maxAlike)]
-	setups := lists.AppendNew(slices.Concat(h.leftovers, related, alike, unrelated, switches), flags...)
-	setups = slices.DeleteFunc(setups, func(c *request.Call) bool { return c.Depth() >= request.MaxDepth })
+	setups := slices.DeleteFunc(slices.Concat(h.leftovers, related, alike, unrelated, switches), func(c *request.Call) bool { return c.Depth() >= request.MaxDepth })
 	return setups[:min(len(setups), maxSetups)]
 }
 

@@ -8,8 +8,11 @@ import (
 )
 
 // credentialName matches the end of a name, without its separators. Among a tool's arguments a
-// mere key is more often a setting, and a token of another kind the next page.
-var credentialName = regexp.MustCompile(`^token$|(password|passwd|passphrase|passcode|secret|authorization|(api|access|secret|private)key|(api|access|auth|bearer|refresh|session|bot)token)$`)
+// mere key is more often a setting.
+var credentialName = regexp.MustCompile(`(password|passwd|pwd|passphrase|passcode|secret|authorization|(api|access|secret|private)key|token)$`)
+
+// pagingName matches a token that only says where a listing goes on.
+var pagingName = regexp.MustCompile(`(page|paging|pagination|next|cursor|continuation|resume|sync|progress)token$`)
 
 // InArguments returns the credentials among those of a call, which are free-form JSON.
 func InArguments(arguments any) (found []string) {
@@ -20,7 +23,7 @@ func InArguments(arguments any) (found []string) {
 		}
 	case map[string]any:
 		for name, member := range arguments {
-			if credentialName.MatchString(words.Joined(name)) {
+			if joined := words.Joined(name); credentialName.MatchString(joined) && !pagingName.MatchString(joined) {
 				found = append(found, textOf(member)...)
 			}
 			found = append(found, InArguments(member)...)
