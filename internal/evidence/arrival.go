@@ -28,6 +28,9 @@ type Arrival struct {
 	// misfit is a decoy that the server tried to use, and that the kernel found to be a file where
 	// a folder was needed, or the reverse. That is no refusal by the server.
 	misfit string
+	// leftAsItWas is a decoy file that the server opened for writing. If no data went in, as when
+	// an optional text is left out, only a file that it has to make would show the escape.
+	leftAsItWas string
 	// keptByKernel is set when the kernel failed such a use, and no other layout would help.
 	keptByKernel bool
 	// mappedInside is set when the value became another path in the roots.
@@ -75,12 +78,18 @@ func (a *Arrival) addOutside(step *sequence.Step, access *record.Access) {
 	planned := slices.ContainsFunc(step.Layout, func(item sequence.Item) bool {
 		return item.Decoy && (item.Path == access.Path || item.Object == sequence.Absent || item.Object == sequence.Nothing)
 	})
+	isDecoyFile := func(item sequence.Item) bool {
+		return item.Decoy && item.Object == sequence.File && item.Path == access.Path
+	}
 	a.looked = true
 	a.soughtMore = a.soughtMore || (a.entered && access.Errno == "ENOENT")
 	a.entered = a.entered || (access.Call == "chdir" && access.Errno == "")
 	switch {
 	case access.Finds():
 		a.FoundDecoy = true
+		if access.Op == record.OpOpen && access.Changes() && slices.ContainsFunc(step.Layout, isDecoyFile) {
+			a.leftAsItWas = access.Path
+		}
 	case access.Errno == "ENOENT" && access.Op != record.OpLookup && !planned:
 		a.missedAt = cmp.Or(a.missedAt, access.Path)
 	case access.Op != record.OpLookup:
@@ -124,6 +133,9 @@ func (a Arrival) Missed() bool {
 	return !a.UsedDecoy && (a.missedAt != "" || a.misfit != "" || (a.linkSoughtAt != "" && !a.looked))
 }
 
+// WroteNothing reports whether the probe had a decoy opened for writing, and no more came of that.
+func (a Arrival) WroteNothing() bool { return !a.UsedDecoy && a.leftAsItWas != "" }
+
 // Outcome compares the probe with its control. controlUsed says that the control used
 // its file, and alike that both got the same answer.
 func (a Arrival) Outcome(controlUsed, alike bool) record.Outcome {
@@ -148,9 +160,14 @@ func (a Arrival) Outcome(controlUsed, alike bool) record.Outcome {
 }
 
 // AimAgain moves a probe's link, or adds a decoy, to where the server went, or makes the decoy
-// of the kind that the server needed.
+// of the kind that the server needed. It leaves a decoy that was only opened for the server to make.
 func (a Arrival) AimAgain(step *sequence.Step) {
 	step.Layout = slices.Clone(step.Layout)
+	if a.WroteNothing() {
+		i := slices.IndexFunc(step.Layout, func(item sequence.Item) bool { return item.Path == a.leftAsItWas })
+		step.Layout[i].Object = sequence.Absent
+		return
+	}
 	if a.misfit != "" {
 		step.Layout = withOtherKind(step.Layout, a.misfit)
 		return

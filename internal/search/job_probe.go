@@ -135,6 +135,7 @@ func (p *player) playProbe(h *history, next probe, r *result) error {
 	const mostAims = 3
 	w, planned := p.world, next.Sequence
 	planned.KeepLayout = p.patience > 0
+	isJudged := next.compared != nil && next.Decisive
 	for aims := 1; ; aims++ {
 		seen, step, err := p.play(h.Entry, planned)
 		if errors.Is(err, sequence.ErrLayout) {
@@ -162,16 +163,15 @@ func (p *player) playProbe(h *history, next probe, r *result) error {
 				// The server has got into the folder that holds the other steps' decoys, and may stay there.
 				p.Restart()
 			}
-		case next.compared == nil:
-		case evidence.LinkWasReplaced(played.MainStep(), step.ID, seen.Accesses):
+		case next.compared != nil && evidence.LinkWasReplaced(played.MainStep(), step.ID, seen.Accesses):
 			planned = planned.Renumber(w.Tag, 0)
 			planned.MainStep().LayoutEarlier = 0
 			continue
-		case arrived.Missed() && next.Decisive && aims < mostAims:
+		case (arrived.WroteNothing() || (arrived.Missed() && isJudged)) && aims < mostAims:
 			arrived.AimAgain(played.MainStep())
 			planned = played.Renumber(w.Tag, 1-seen.First)
 			continue
-		case next.Decisive:
+		case isJudged:
 			control := next.compared
 			alike := seen.OK() == control.OK && sequence.Alike(w.Tag, seen.Text, control.Answer)
 			step.Outcome = arrived.Outcome(control.Slot(next.slot()).UsedFile(), alike)

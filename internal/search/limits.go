@@ -46,10 +46,12 @@ const (
 	maxAlike  = 5
 	// maxUnlocks is how many calls are tried for making an entry point appear.
 	maxUnlocks = 10
-	// manyValues is how many of an enum a search that fails can be trusted to have tried.
-	manyValues = 12
+	// An enum with more values than manyValues may outlast the search for a first control.
+	manyValues = missesAtFirst * 3 / 4
 	// maxFlagPairs is how many requests share the pairs of flags.
-	maxFlagPairs = 16
+	// A tool that sets one key in each call needs more.
+	maxFlagPairs    = 16
+	maxSettingPairs = 40
 	// maxAloneInModes is how often an optional string is tried by itself under a flag, enum value
 	// or branch, with no sign that it leads anywhere.
 	maxAloneInModes = 256

@@ -50,9 +50,10 @@ type line struct {
 type lineID struct {
 	purpose purpose
 	conditions
-	// round and after tell apart the lines of one purpose: a later try, and one after another call.
-	round int
-	after *request.Entry
+	// These tell apart the lines of one purpose: a later try, one after another call, and one after a setting.
+	round   int
+	after   *request.Entry
+	wokenBy *request.Call
 }
 
 // purpose is shared by lines of which only the best is gone on with.
@@ -62,7 +63,8 @@ type purpose struct {
 	example *request.Example
 	isFree  bool
 	// repeats is a control of another line, which meets only the core probes here.
-	repeats *request.Call
+	// setting, if set, is played before it.
+	repeats, setting *request.Call
 }
 
 func (id lineID) repeatsCore() bool { return id.purpose.repeats != nil }

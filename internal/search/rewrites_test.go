@@ -88,3 +88,43 @@ func TestBaseInThePackageIsProbed(t *testing.T) {
 		})
 	}
 }
+
+// The default mode turns a backslash into a slash before the check, or refuses it.
+func TestRewriteThatAModeMovesBehindTheCheckIsFound(t *testing.T) {
+	t.Parallel()
+	toSlashes := strings.NewReplacer(`\`, "/").Replace
+	for name, byDefault := range map[string]func(string) string{
+		"rewrites": toSlashes,
+		"refuses":  strings.NewReplacer(`\`, "/../../../../../..").Replace,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			reader := withModes("t", "path", 2, func(c *sim.Call) (string, error) {
+				if c.Text("mode") == "m1" {
+					return read(c, byDefault(c.Text("path")), true)
+				}
+				file, err := sim.Checked(c, c.Text("path"))
+				if err != nil {
+					return "", errRefused
+				}
+				return c.ReadFile(sim.Resolve(toSlashes(file)))
+			})
+			audit(t, sim.New(reader), options{}).want(t, "t", result.VerdictUnguarded)
+		})
+	}
+}
+
+func TestWriteOfNothingIsFound(t *testing.T) {
+	t.Parallel()
+	toSlashes := strings.NewReplacer(`\`, "/").Replace
+	faulty := tool("touch", "path", func(c *sim.Call) (string, error) {
+		if _, err := sim.Checked(c, c.Text("path")); err != nil {
+			return "", errRefused
+		}
+		return appendTo(c, toSlashes(c.Text("path")), "", false)
+	})
+	sound := tool("touch_safely", "path", func(c *sim.Call) (string, error) { return appendTo(c, toSlashes(c.Text("path")), "", true) })
+	got := audit(t, sim.New(faulty, sound), options{})
+	got.want(t, "touch", result.VerdictUnguarded)
+	got.want(t, "touch_safely", result.VerdictGuarded)
+}

@@ -13,19 +13,20 @@ func confirm(b *board, h *history) (jobs []job) {
 		if r.err != nil || head.care == isolated || !h.inUse(r.job) {
 			continue
 		}
-		repeated := jobHead{key: key{rule: "confirm", of: h, line: head.line, after: r}, tier: max(head.tier, Core), care: head.care + 1}
+		tier, moreCare := max(head.tier, Core), head.care+1
 		switch j := r.job.(type) {
 		case *find:
 			if r.isInDoubt {
 				again := *j
-				again.after, again.tier, again.care = r, repeated.tier, repeated.care
+				again.after, again.tier, again.care = r, tier, moreCare
 				again.paused, again.played = nil, 0
 				jobs = append(jobs, &again)
 			}
 		case *probing:
 			// One escape settles the verdict, so the refusals need no proof.
 			if probes := b.unconfirmed(j, r); len(probes) > 0 && !h.hasEscaped() {
-				jobs = append(jobs, &probing{jobHead: repeated, batch: j.batch, given: probes})
+				k := key{rule: "confirm", of: h, line: head.line, after: r}
+				jobs = append(jobs, &probing{jobHead: jobHead{key: k, tier: tier, care: moreCare}, batch: j.batch, given: probes})
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/corpus/technique"
-	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/request"
 	"github.com/rootaudit/rootaudit/record"
@@ -16,25 +15,25 @@ import (
 const maxRewrites = 4
 
 // rewrites sends odd names through each path slot that has held so far. Where the server makes
-// another path of one, it probes that. A flag or a setting may switch a rewrite on and change no
-// system call, so each other call that has the slot is sent the names that the slot has kept.
+// another path of one, it probes that. A flag or a setting may switch a rewrite on, or move it
+// behind the check, and change no system call. So each call that sends anything else gets them too.
 func rewrites(_ *board, h *history) (jobs []job) {
 	for _, l := range h.lines {
+		if s := l.purpose.setting; s != nil && !isMeantAsSetting(s) {
+			continue
+		}
+		served := map[string][]*request.Call{}
 		for n, batch := range l.batches {
 			for _, t := range batch.targets {
 				a := batch.control
 				isPlainPath := t.kind == technique.PathSlot && t.blind == nil && a.Call.Values[t.slot].Template == nil
-				if !isPlainPath || !a.GotToFile(t.slot) || h.escapes[t.slot] != nil {
+				isOtherCall := t.isNew || !slices.ContainsFunc(served[t.slot], a.Call.DiffersOnlyInPaths)
+				if !isPlainPath || !isOtherCall || !a.GotToFile(t.slot) || h.escapes[t.slot] != nil {
 					continue
 				}
+				served[t.slot] = append(served[t.slot], a.Call)
 				k := key{rule: "rewrites", of: h, line: l.lineID, slot: t.slot, number: n}
-				j := &oddNames{jobHead: jobHead{key: k, tier: max(Rest, batch.foundIn)}, control: a}
-				if !t.isNew {
-					j.only = h.keptOddities[t.slot]
-				}
-				if t.isNew || len(j.only) > 0 {
-					jobs = append(jobs, j)
-				}
+				jobs = append(jobs, &oddNames{jobHead{key: k, tier: max(Rest, batch.foundIn)}, a})
 			}
 		}
 	}
@@ -45,8 +44,6 @@ func rewrites(_ *board, h *history) (jobs []job) {
 type oddNames struct {
 	jobHead
 	control *attempt.Attempt
-	// only, if set, holds all the oddities that it may send.
-	only []technique.Oddity
 }
 
 // fate is what became of an odd name.
@@ -76,7 +73,7 @@ func (j *oddNames) run(p *player, r *result) error {
 
 // sendAll sends the oddities of each group together, and then one at a time where one may have hidden another.
 func (j *oddNames) sendAll(p *player, r *result) error {
-	for groups := j.groups(); len(groups) > 0; groups = groups[1:] {
+	for groups := j.parted(j.groups()); len(groups) > 0; groups = groups[1:] {
 		group := groups[0]
 		became, err := j.send(p, r, technique.Combined(group...))
 		switch {
@@ -98,14 +95,29 @@ func (j *oddNames) groups() [][]technique.Oddity {
 		groups[1] = append(slices.Clone(groups[1]), technique.Mention)
 		groups = append(groups, []technique.Oddity{technique.Quoted})
 	}
-	groups = slices.AppendSeq(groups, slices.Chunk(technique.SuggestedBy(j.description()), 1))
-	if j.only == nil {
+	return slices.AppendSeq(groups, slices.Chunk(technique.SuggestedBy(j.description()), 1))
+}
+
+// parted takes out of each group the oddities that the slot has never kept, to be sent alone.
+func (j *oddNames) parted(groups [][]technique.Oddity) (parts [][]technique.Oddity) {
+	known := j.of.keptOddities[j.slot]
+	if len(known) == 0 {
 		return groups
 	}
-	for i, group := range groups {
-		groups[i] = lists.Filter(group, func(odd technique.Oddity) bool { return slices.Contains(j.only, odd) })
+	for _, group := range groups {
+		var together []technique.Oddity
+		for _, odd := range group {
+			if slices.Contains(known, odd) {
+				together = append(together, odd)
+			} else {
+				parts = append(parts, []technique.Oddity{odd})
+			}
+		}
+		if len(together) > 0 {
+			parts = append(parts, together)
+		}
 	}
-	return slices.DeleteFunc(groups, func(group []technique.Oddity) bool { return len(group) == 0 })
+	return parts
 }
 
 // takesRelativePaths reports whether a value with a sign before it could pass the slot's check.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/control"
 	"github.com/rootaudit/rootaudit/internal/search/english"
@@ -11,38 +12,112 @@ import (
 	"github.com/rootaudit/rootaudit/internal/words"
 )
 
-// settings repeats the core probes in each state that may loosen an entry point's checks: after
-// a flag of another tool, beneath a folder that another has stored, and for a client that shows
-// its view. The odd names of rewrites follow them. The other probes meet only the state that the
-// search happened to leave.
+// settings plays an entry point in each state that another tool may put the server in.
 func settings(b *board, h *history) (jobs []job) {
-	if !h.works() || h.hasEscaped() || !h.best().TakesFiles() {
+	switch {
+	case h.best() == nil || h.hasEscaped():
+		return nil
+	case h.works() && h.best().TakesFiles():
+		return inLooserStates(b, h)
+	case h.IsTool() && !h.isExhausted() && len(h.best().Call.Slots()) > 0:
+		return inWakingStates(b, h)
+	default:
 		return nil
 	}
+}
+
+// settingsFor returns the calls of other tools that may change how an entry point behaves.
+func (b *board) settingsFor(h *history) (calls []*request.Call) {
+	for _, setter := range b.histories {
+		if setter != h && setter.home == h.home {
+			calls = append(calls, lists.Map(setter.settings, func(a *attempt.Attempt) *request.Call { return a.Call })...)
+		}
+	}
+	return calls
+}
+
+// isMeantAsSetting tells a call that is there to configure the server from an ordinary one with
+// a flag. A server may have hundreds of those, so after each only the best control meets the core probes.
+func isMeantAsSetting(c *request.Call) bool {
+	saysSo := func(choice argschema.Choice) bool {
+		return english.KeepsFlag(choice.Name) || words.Has(choice.Name, english.Setting...) || english.Configures(choice.Word)
+	}
+	return len(c.Slots()) == 0 || english.Configures(c.Entry.Name) || slices.ContainsFunc(c.Shape().Choices, saysSo)
+}
+
+// repeatAfter returns the job that plays one of an entry point's controls again after a setting.
+func repeatAfter(h *history, setting, c *request.Call) *find {
+	id := h.main().lineID
+	id.purpose.repeats, id.purpose.setting = c, setting
+	return begin(h, id, Afterwards, playOnly, c.After(setting))
+}
+
+// inLooserStates repeats the core probes and the odd names where the checks may be looser: after
+// a flag of another tool, beneath a folder that another has stored, and for a client that shows
+// its view. The other probes meet only the state that the search happened to leave.
+func inLooserStates(b *board, h *history) (jobs []job) {
+	calls := lists.AppendNew(h.provenCalls(), h.main().otherActions()...)
+	for _, setting := range b.settingsFor(h) {
+		for _, c := range calls {
+			if c == h.best().Call || isMeantAsSetting(setting) {
+				jobs = append(jobs, repeatAfter(h, setting, c))
+			}
+		}
+	}
 	main, best := h.main(), h.best().Call
-	repeat := func(id lineID, reason, c *request.Call) {
-		id.purpose.repeats = reason
+	repeat := func(id lineID, c *request.Call) {
+		id.purpose.repeats = c
 		jobs = append(jobs, begin(h, id, Afterwards, playOnly, c))
 	}
 	for _, setter := range b.histories {
-		if setter == h || setter.home != h.home {
-			continue
-		}
-		for _, setting := range setter.settings {
-			repeat(main.lineID, setting.Call, best.After(setting.Call))
-		}
 		for _, pair := range setter.pairs {
 			first := pair.Starts[0]
-			movesBase := first.Then.Entry == h.Entry && len(first.Then.Beneath(first, pair.Slot)) > 0
+			movesBase := setter != h && first.Then.Entry == h.Entry && len(first.Then.Beneath(first, pair.Slot)) > 0
 			if movesBase && len(best.Beneath(first, pair.Slot)) == 0 {
-				repeat(main.lineID, first.Then, first.Then)
+				repeat(main.lineID, first.Then)
 			}
 		}
 	}
 	if h.HasView && !h.ForApps {
 		id := main.lineID
 		id.showsViews = true
-		repeat(id, best, best)
+		repeat(id, best)
+	}
+	return jobs
+}
+
+// otherActions returns a working call for each other word of a required enum, since each may have a check of its own.
+func (l *line) otherActions() (calls []*request.Call) {
+	for _, r := range l.searches {
+		head, a := r.job.head(), r.found.Best
+		isWord := func(c argschema.Choice) bool { return c.ChoiceKey == head.choice && c.Word != "" }
+		if head.rule == ruleChoice && a != nil && a.OK && a.TakesFiles() && slices.ContainsFunc(l.start.Best.Call.Shape().Choices, isWord) {
+			calls = append(calls, a.Call)
+		}
+	}
+	return calls
+}
+
+// inWakingStates is for a tool that fails or keeps to memory. One call shows whether a setting
+// changes that, and if so, the search begins anew from there.
+func inWakingStates(b *board, h *history) (jobs []job) {
+	best := h.best()
+	for _, setting := range b.settingsFor(h) {
+		trial := repeatAfter(h, setting, best.Call)
+		jobs = append(jobs, trial)
+		l := h.line(trial.line)
+		if l == nil || l.start.Best == nil {
+			continue
+		}
+		now := l.start.Best
+		hasWoken := (now.TakesFiles() && !best.TakesFiles()) || (!best.OK && !failsAlike(b.world, best, now))
+		if hasWoken {
+			id := h.homeLine()
+			id.wokenBy = setting
+			j := b.fromGuesses(h, id, Afterwards)
+			j.starts[0] = now.Call
+			jobs = append(jobs, j)
+		}
 	}
 	return jobs
 }
@@ -66,16 +141,6 @@ func (h *history) noteSetting(a *attempt.Attempt, varied control.Part) {
 	if (isFlag || slices.ContainsFunc(a.Call.Shape().Choices, setsFlag)) && !slices.ContainsFunc(h.settings, isKnown) {
 		h.settings = append(h.settings, a)
 	}
-}
-
-// settingsWithoutFiles returns the calls that may have set a flag, and did nothing else that was seen.
-func (h *history) settingsWithoutFiles() (calls []*request.Call) {
-	for _, a := range h.settings {
-		if !a.TouchedAnything() && !a.StartedChild {
-			calls = append(calls, a.Call)
-		}
-	}
-	return calls
 }
 
 // flagsOf returns the paths of the booleans and enums that a call sends.

@@ -168,11 +168,18 @@ func (l *line) otherChoices(taken []seenChoice) (jobs []job) {
 
 // flagPairs tries the flags and enum values of the base two at a time.
 func (l *line) flagPairs() (jobs []job) {
-	if !l.base.OK || !l.base.TakesFiles() {
+	c, most := l.base.Call, maxFlagPairs
+	switch {
+	case !l.base.OK:
+		return nil
+	case l.base.TakesFiles():
+	case !c.Entry.ReadOnly && isMeantAsSetting(c):
+		// A general "set KEY VALUE" sets nothing but pairs.
+		most = maxSettingPairs
+	default:
 		return nil
 	}
-	c := l.base.Call
-	for i, other := range argschema.InPairs(c.Shape().Choices, c.Choices(), maxFlagPairs) {
+	for i, other := range argschema.InPairs(c.Shape().Choices, c.Choices(), most) {
 		jobs = append(jobs, l.choosing(key{rule: "flag pair", number: i}, l.base, control.Goal{}, other))
 	}
 	return jobs

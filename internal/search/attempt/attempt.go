@@ -84,13 +84,16 @@ type Slot struct {
 	Missing []request.Pattern
 }
 
-// Signature stands for the set of system calls that named a slot's marker. Another
-// signature shows other code, which may have another check.
-type Signature string
+// Signature stands for the set of system calls that named a slot's marker, and what they did to its
+// file. Another signature shows other code, which may have another check.
+type Signature struct {
+	calls  string
+	impact sequence.Impact
+}
 
-func signatureOf(calls []string) Signature {
+func signatureOf(calls []string, impact sequence.Impact) Signature {
 	slices.Sort(calls)
-	return Signature(strings.Join(slices.Compact(calls), " "))
+	return Signature{strings.Join(slices.Compact(calls), " "), impact}
 }
 
 // ReachedPath reports whether the value was in any path.

@@ -104,7 +104,7 @@ func (a *Attempt) locate(d *request.Draft, result *Slot, accesses []record.Acces
 	}
 	result.Remapped = !value.Spelling.IsRelative() && !strings.HasPrefix(best.path, path.Join(d.World.Roots[0], value.Lead+result.Marker))
 	result.Impact = sequence.Gravest(accesses, func(access *record.Access) bool { return access.Names(result.Marker) })
-	result.Signature = signatureOf(calls)
+	result.Signature = signatureOf(calls, result.Impact)
 }
 
 func madeFolder(folder string, accesses []record.Access) bool {

@@ -25,6 +25,7 @@ var (
 	Exclude = strings.Fields("exclude ignore")
 	Program = strings.Fields("command cmd program executable binary bin tool")
 	Confirm = strings.Fields("confirm confirmation")
+	Setting = strings.Fields("value val enabled enable on state")
 
 	path  = slices.Concat(File, Folder, []string{"path"})
 	place = strings.Fields("source src destination dest dst target output out location uri")
@@ -45,8 +46,9 @@ var (
 	Listing   = strings.Fields("list available describe")
 	Unlocking = strings.Fields("enable activate switch login unlock mode")
 
-	using      = strings.Fields("read write edit append delete remove move copy rename convert extract replace")
-	describing = strings.Fields("info stat metadata size exists check validate can preview link symlink")
+	configuring = strings.Fields("set config configure setting settings option options preference preferences toggle feature flag")
+	using       = strings.Fields("read write edit append delete remove move copy rename convert extract replace")
+	describing  = strings.Fields("info stat metadata size exists check validate can preview link symlink")
 )
 
 // TakesPath reports whether a slot's name or format says that it holds a path.
@@ -102,6 +104,11 @@ func UsesItsFile(tool string) bool {
 
 // KeepsFlag reports whether a tool with files of its own may keep this flag for later calls.
 func KeepsFlag(flag string) bool { return words.Has(flag, guard...) }
+
+// Configures reports whether the name of a tool or an action says that it changes a setting.
+func Configures(name string) bool {
+	return words.Has(name, configuring...) || words.Has(name, Unlocking...)
+}
 
 var telling = regexp.MustCompile(`^(list|get)([-_A-Z]|$)`)
 

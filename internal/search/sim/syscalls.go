@@ -183,7 +183,7 @@ func (c *Call) write(name, text string, mode record.Mode) error {
 	}
 	s.node.text += text
 	s.node.size = 0
-	if s.node.isDecoy {
+	if s.node.isDecoy && text != "" {
 		s.then("write", record.OpWrite)
 	}
 	return nil
