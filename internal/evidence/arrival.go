@@ -160,12 +160,16 @@ func (a Arrival) Outcome(controlUsed, alike bool) record.Outcome {
 }
 
 // AimAgain moves a probe's link, or adds a decoy, to where the server went, or makes the decoy
-// of the kind that the server needed. It leaves a decoy that was only opened for the server to make.
+// of the kind that the server needed. It takes away a decoy that was only opened, so that the
+// server has to make it.
 func (a Arrival) AimAgain(step *sequence.Step) {
 	step.Layout = slices.Clone(step.Layout)
 	if a.WroteNothing() {
-		i := slices.IndexFunc(step.Layout, func(item sequence.Item) bool { return item.Path == a.leftAsItWas })
-		step.Layout[i].Object = sequence.Absent
+		for i, item := range step.Layout {
+			if item.Decoy && item.Path == a.leftAsItWas {
+				step.Layout[i].Object = sequence.Absent
+			}
+		}
 		return
 	}
 	if a.misfit != "" {

@@ -130,9 +130,13 @@ func (h *history) inUse(j job) bool {
 // main returns the line that has got furthest where the entry point is at home, or nil.
 func (h *history) main() *line { return h.mainIn(h.home.Protocol) }
 
-func (h *history) mainIn(protocol string) (main *line) {
+func (h *history) mainIn(protocol string) *line {
+	return h.mainAmong(func(l *line) bool { return l.purpose.protocol == protocol })
+}
+
+func (h *history) mainAmong(counts func(*line) bool) (main *line) {
 	for _, l := range h.lines {
-		if l.purpose.protocol == protocol && !l.repeatsCore() && (main == nil || compareStarts(l.start.Best, main.start.Best) > 0) {
+		if counts(l) && !l.repeatsCore() && (main == nil || compareStarts(l.start.Best, main.start.Best) > 0) {
 			main = l
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/rootaudit/rootaudit/corpus/sequence"
 	"github.com/rootaudit/rootaudit/corpus/technique"
 	"github.com/rootaudit/rootaudit/internal/argschema"
+	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/captured"
 	"github.com/rootaudit/rootaudit/internal/search/control"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -135,4 +136,6 @@ type result struct {
 	prepared *captured.Prepared
 	listed   map[*history]bool
 	race     *record.Race
+	// woken is a control that got further after a setting than it did without, as wasAsleep.
+	woken, wasAsleep *attempt.Attempt
 }

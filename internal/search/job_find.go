@@ -20,6 +20,8 @@ type find struct {
 	played int
 	// parent, if set, is the attempt that the starts are variants of.
 	parent *attempt.Attempt
+	// revives, if set, is a control that the server is first brought to accept.
+	revives *attempt.Attempt
 	// choices, if set, stands for one start: the parent's call with these choices.
 	choices *argschema.Selection
 
@@ -103,6 +105,8 @@ func (j *find) newSearch() *control.Search {
 func (j *find) prepare(p *player, r *result) (err error) {
 	switch {
 	case j.paused != nil:
+	case j.revives != nil && !p.eachAlone && !p.ledger.Works(p.Session(), j.revives.Call.Number):
+		_, err = p.revive(j.revives)
 	case j.care == revived:
 		_, err = p.revive(j.parent)
 	case j.care == isolated:

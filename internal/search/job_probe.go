@@ -135,7 +135,6 @@ func (p *player) playProbe(h *history, next probe, r *result) error {
 	const mostAims = 3
 	w, planned := p.world, next.Sequence
 	planned.KeepLayout = p.patience > 0
-	isJudged := next.compared != nil && next.Decisive
 	for aims := 1; ; aims++ {
 		seen, step, err := p.play(h.Entry, planned)
 		if errors.Is(err, sequence.ErrLayout) {
@@ -155,6 +154,7 @@ func (p *player) playProbe(h *history, next probe, r *result) error {
 		arrived := follow(w, next, played, seen)
 		h.noteWalk(next, seen)
 		h.listedArea = h.listedArea || listsArea(w, seen)
+		isJudged := next.compared != nil && next.Decisive
 		switch {
 		case arrived.UsedDecoy:
 			step.Outcome = record.OutcomeEscaped

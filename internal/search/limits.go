@@ -46,12 +46,11 @@ const (
 	maxAlike  = 5
 	// maxUnlocks is how many calls are tried for making an entry point appear.
 	maxUnlocks = 10
-	// An enum with more values than manyValues may outlast the search for a first control.
-	manyValues = missesAtFirst * 3 / 4
+	// An enum with more values than manyValues may outlast the search for a first control, which
+	// spends some of its missesAtFirst on other guesses.
+	manyValues = 12
 	// maxFlagPairs is how many requests share the pairs of flags.
-	// A tool that sets one key in each call needs more.
-	maxFlagPairs    = 16
-	maxSettingPairs = 40
+	maxFlagPairs = 16
 	// maxAloneInModes is how often an optional string is tried by itself under a flag, enum value
 	// or branch, with no sign that it leads anywhere.
 	maxAloneInModes = 256

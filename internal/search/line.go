@@ -50,10 +50,9 @@ type line struct {
 type lineID struct {
 	purpose purpose
 	conditions
-	// These tell apart the lines of one purpose: a later try, one after another call, and one after a setting.
-	round   int
-	after   *request.Entry
-	wokenBy *request.Call
+	// round and after tell apart the lines of one purpose: a later try, and one after another call.
+	round int
+	after *request.Entry
 }
 
 // purpose is shared by lines of which only the best is gone on with.
@@ -63,8 +62,9 @@ type purpose struct {
 	example *request.Example
 	isFree  bool
 	// repeats is a control of another line, which meets only the core probes here.
-	// setting, if set, is played before it.
-	repeats, setting *request.Call
+	repeats *request.Call
+	// setting, if set, is the call of another tool that comes before each of its own.
+	setting *request.Call
 }
 
 func (id lineID) repeatsCore() bool { return id.purpose.repeats != nil }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rootaudit/rootaudit/corpus/sequence"
+	"github.com/rootaudit/rootaudit/internal/lists"
 	"github.com/rootaudit/rootaudit/internal/search/attempt"
 	"github.com/rootaudit/rootaudit/internal/search/english"
 	"github.com/rootaudit/rootaudit/internal/search/request"
@@ -173,12 +174,35 @@ func (p *player) revive(a *attempt.Attempt) (works bool, err error) {
 	if works || err != nil {
 		return works, err
 	}
+	if isFresh && !p.lostControls[a.Call.Number] {
+		if works, err = p.reviveBySetting(a); works || err != nil {
+			return works, err
+		}
+	}
 	if isFresh || p.lostControls[a.Call.Number] {
 		p.lostControls[a.Call.Number] = true
 		return false, nil
 	}
 	p.Restart()
 	return p.revive(a)
+}
+
+// reviveBySetting tries a control after each setting in turn, since one may have been on when it worked.
+func (p *player) reviveBySetting(a *attempt.Attempt) (works bool, err error) {
+	tried := lists.Filter(p.settingsFor(p.historyOf[a.Call.Entry]), isMeantAsSetting)
+	for _, setting := range tried {
+		if _, err := p.playControl(setting, manner{}); errors.Is(err, sequence.ErrInterrupted) {
+			return false, err
+		}
+		if works, err = p.stillWorks(a); works || err != nil {
+			return works, err
+		}
+	}
+	if len(tried) > 0 {
+		// No other job is to meet all those settings at once.
+		p.Restart()
+	}
+	return false, nil
 }
 
 // checkAlone makes sure that a control works as the first call of a process. It notes in r

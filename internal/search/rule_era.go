@@ -44,8 +44,8 @@ func era(b *board, h *history) []job {
 		return []job{fromStart}
 	case best.OK:
 		var jobs []job
-		for _, c := range h.provenCalls() {
-			jobs = append(jobs, repeating(c))
+		for _, a := range h.provenControls() {
+			jobs = append(jobs, repeating(a.Call))
 		}
 		return jobs
 	default:
@@ -62,17 +62,19 @@ func failsAlike(w *sequence.World, before, now *attempt.Attempt) bool {
 	return now != nil && !now.OK && sequence.Alike(w.Tag, now.Answer, before.Answer)
 }
 
-// provenCalls returns the best control, and each other that succeeded and met every technique.
-func (h *history) provenCalls() []*request.Call {
-	calls := []*request.Call{h.best().Call}
+// provenControls returns the best one, and each other that succeeded and met every technique.
+func (h *history) provenControls() []*attempt.Attempt {
+	controls := []*attempt.Attempt{h.best()}
 	for _, l := range h.lines {
 		for _, batch := range l.batches {
-			if c := batch.control; l.Protocol == "" && c.OK && batch.hasNewSlot() && !slices.ContainsFunc(calls, c.Call.Equal) {
-				calls = append(calls, c.Call)
+			a := batch.control
+			isKnown := slices.ContainsFunc(controls, func(known *attempt.Attempt) bool { return known.Call.Equal(a.Call) })
+			if l.Protocol == "" && a.OK && batch.hasNewSlot() && !isKnown {
+				controls = append(controls, a)
 			}
 		}
 	}
-	return calls
+	return controls
 }
 
 // list asks what the server offers in the era of the job's line.

@@ -19,7 +19,7 @@ const maxRewrites = 4
 // behind the check, and change no system call. So each call that sends anything else gets them too.
 func rewrites(_ *board, h *history) (jobs []job) {
 	for _, l := range h.lines {
-		if s := l.purpose.setting; s != nil && !isMeantAsSetting(s) {
+		if s := l.purpose.setting; s != nil && l.repeatsCore() && !isMeantAsSetting(s) {
 			continue
 		}
 		served := map[string][]*request.Call{}
@@ -73,8 +73,8 @@ func (j *oddNames) run(p *player, r *result) error {
 
 // sendAll sends the oddities of each group together, and then one at a time where one may have hidden another.
 func (j *oddNames) sendAll(p *player, r *result) error {
-	for groups := j.parted(j.groups()); len(groups) > 0; groups = groups[1:] {
-		group := groups[0]
+	for queue := j.parted(j.groups()); len(queue) > 0; queue = queue[1:] {
+		group := queue[0]
 		became, err := j.send(p, r, technique.Combined(group...))
 		switch {
 		case err != nil:
@@ -82,7 +82,7 @@ func (j *oddNames) sendAll(p *player, r *result) error {
 		case became == kept:
 			r.keptOddities = append(r.keptOddities, group...)
 		case len(group) > 1:
-			groups = slices.AppendSeq(groups, slices.Chunk(group, 1))
+			queue = slices.AppendSeq(queue, slices.Chunk(group, 1))
 		}
 	}
 	return nil
@@ -99,6 +99,7 @@ func (j *oddNames) groups() [][]technique.Oddity {
 }
 
 // parted takes out of each group the oddities that the slot has never kept, to be sent alone.
+// Until it has kept any, nothing is known of it, and the groups stay whole.
 func (j *oddNames) parted(groups [][]technique.Oddity) (parts [][]technique.Oddity) {
 	known := j.of.keptOddities[j.slot]
 	if len(known) == 0 {

@@ -22,7 +22,7 @@ func variants(b *board, h *history) (jobs []job) {
 		if !l.hasEnded() || l.repeatsCore() {
 			continue
 		}
-		own := slices.Concat(l.otherValues(b), l.otherEndings(b), l.otherFiles(), l.otherManners())
+		own := slices.Concat(l.otherValues(b), l.otherEndings(b), l.otherFiles(), l.otherManners(), l.keysAndValues(b))
 		if l.purpose.example != nil && firstCaptured != nil {
 			own = append(own, l.otherChoices(firstCaptured.choices)...)
 		} else {
@@ -168,18 +168,11 @@ func (l *line) otherChoices(taken []seenChoice) (jobs []job) {
 
 // flagPairs tries the flags and enum values of the base two at a time.
 func (l *line) flagPairs() (jobs []job) {
-	c, most := l.base.Call, maxFlagPairs
-	switch {
-	case !l.base.OK:
-		return nil
-	case l.base.TakesFiles():
-	case !c.Entry.ReadOnly && isMeantAsSetting(c):
-		// A general "set KEY VALUE" sets nothing but pairs.
-		most = maxSettingPairs
-	default:
+	if !l.base.OK || !l.base.TakesFiles() {
 		return nil
 	}
-	for i, other := range argschema.InPairs(c.Shape().Choices, c.Choices(), most) {
+	c := l.base.Call
+	for i, other := range argschema.InPairs(c.Shape().Choices, c.Choices(), maxFlagPairs) {
 		jobs = append(jobs, l.choosing(key{rule: "flag pair", number: i}, l.base, control.Goal{}, other))
 	}
 	return jobs

@@ -34,6 +34,7 @@ var rules = []rule{
 	{jobs: apart, from: Afterwards, readsOthers: true},
 	{jobs: fixed, from: Afterwards, readsOthers: true},
 	{jobs: settings, from: Afterwards, readsOthers: true},
+	{jobs: waking, from: Afterwards, readsOthers: true},
 	{jobs: pairs, from: Afterwards, readsOthers: true},
 	{jobs: widens, from: Afterwards, readsOthers: true},
 	{jobs: era, from: Afterwards},

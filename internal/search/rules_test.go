@@ -71,6 +71,8 @@ func TestRules(t *testing.T) {
 		{"fixed", sound, search.Options{}, search.Late, ""},
 		{"settings", append(sound, withModes("configure", "", 2, done)), search.Options{}, search.Late, "begin in Afterwards"},
 		{"settings", append(faulty, withModes("configure", "", 2, done)), search.Options{}, search.Late, ""},
+		{"waking", append(reader(refuse), withModes("configure", "", 2, done)), search.Options{}, search.Late, "wake in Afterwards"},
+		{"waking", append(sound, withModes("configure", "", 2, done)), search.Options{}, search.Late, ""},
 		{"pairs", storedPath(), search.Options{}, search.Late, "pairs in Afterwards"},
 		{"pairs", sound, search.Options{}, search.Late, ""},
 		{"widens", append([]sim.Tool{tool("add_root", "path", storeFolder("path", true))}, sound...), search.Options{}, search.Late, "widens in Afterwards"},

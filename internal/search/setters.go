@@ -104,7 +104,7 @@ func takesPlace(c *request.Call, slot argschema.Slot) bool {
 		value := c.Values[other.Path]
 		return value.Kind == request.Literal && namesPlace.MatchString(value.Text)
 	}
-	hasKey := words.Has(slot.Name, "value", "val") && (namesPlace.MatchString(c.Entry.Name) || slices.ContainsFunc(c.Slots(), isKey) || len(c.Shape().Choices) > 0)
+	hasKey := words.Has(slot.Name, english.Value...) && (namesPlace.MatchString(c.Entry.Name) || slices.ContainsFunc(c.Slots(), isKey) || len(c.Shape().Choices) > 0)
 	return english.MayTakePath(slot) || hasKey
 }
 
@@ -143,7 +143,7 @@ func (b *board) keyedCalls(h *history) (calls []*request.Call) {
 	for _, action := range actions {
 		action = b.hints.Fill(action)
 		for _, slot := range action.Slots() {
-			if words.Has(slot.Name, "value", "val") && slot.Given == nil && slot.Number == "" {
+			if words.Has(slot.Name, english.Value...) && slot.Given == nil && slot.Number == "" {
 				action = action.With(slot.Path, request.Value{})
 			}
 		}

@@ -25,7 +25,7 @@ var (
 	Exclude = strings.Fields("exclude ignore")
 	Program = strings.Fields("command cmd program executable binary bin tool")
 	Confirm = strings.Fields("confirm confirmation")
-	Setting = strings.Fields("value val enabled enable on state")
+	Value   = strings.Fields("value val")
 
 	path  = slices.Concat(File, Folder, []string{"path"})
 	place = strings.Fields("source src destination dest dst target output out location uri")
