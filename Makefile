@@ -56,7 +56,8 @@ fuzz: ## fuzz each parser for FUZZTIME
 
 bench: build specimen ## measure speed, as ratios; needs ripgrep, strace, npm and micromamba
 	$(GO_TEST) -run '^$$' -bench TracerOn -benchtime 21x ./e2e
-	$(GO_TEST) -run '^$$' -bench '(Trace|Audit|Races|Preload|Image|Long|Reach|Since|FirstEscape)Against' -benchtime 11x ./e2e
+	$(GO_TEST) -run '^$$' -bench '(Trace|Audit|Races|Preload|Image|Long|Since|FirstEscape)Against' -benchtime 11x ./e2e
+	$(GO_TEST) -run '^$$' -bench ReachAgainst -benchtime 11x ./e2e
 	$(GO_TEST) -run '^$$' -bench 'TenTimes|ManyLookups' -benchtime 1x ./e2e
 	$(GO_TEST) -run '^$$' -bench Flood -benchtime 1x -count 5 ./e2e
 	$(GO_TEST) -run '^$$' -bench LargeServers -benchtime 1x ./e2e

@@ -125,7 +125,7 @@ func BenchmarkTraceAgainstStrace(b *testing.B) {
 }
 
 // peakMB is never less than this process had at the fork, so make bench runs the
-// benchmarks that trace in this process apart from the others.
+// benchmarks that report it apart from those that make this process grow.
 func peakMB(cmd *exec.Cmd) float64 {
 	return float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6
 }

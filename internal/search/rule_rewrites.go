@@ -16,7 +16,8 @@ const maxRewrites = 4
 
 // rewrites sends odd names through each path slot that has held so far. Where the server makes
 // another path of one, it probes that. A flag or a setting may switch a rewrite on, or move it
-// behind the check, and change no system call. So each call that sends anything else gets them too.
+// behind the check, and change no system call. So until the verdict is settled, each call that sends
+// anything else gets them too.
 func rewrites(_ *board, h *history) (jobs []job) {
 	for _, l := range h.lines {
 		if s := l.purpose.setting; s != nil && l.repeatsCore() && !isMeantAsSetting(s) {
@@ -27,7 +28,7 @@ func rewrites(_ *board, h *history) (jobs []job) {
 			for _, t := range batch.targets {
 				a := batch.control
 				isPlainPath := t.kind == technique.PathSlot && t.blind == nil && a.Call.Values[t.slot].Template == nil
-				isOtherCall := t.isNew || !slices.ContainsFunc(served[t.slot], a.Call.DiffersOnlyInPaths)
+				isOtherCall := t.isNew || (!h.hasEscaped() && !slices.ContainsFunc(served[t.slot], a.Call.DiffersOnlyInPaths))
 				if !isPlainPath || !isOtherCall || !a.GotToFile(t.slot) || h.escapes[t.slot] != nil {
 					continue
 				}
