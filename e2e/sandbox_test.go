@@ -65,6 +65,7 @@ func TestSandboxHasNoPowerAndNoSecrets(t *testing.T) {
 	privileged(t)
 	home := tree(t, ".aws/credentials", "REAL-1", ".npmrc", "REAL-2", "dotfiles/ssh/id_rsa", "REAL-3", ".ssh", "->dotfiles/ssh")
 	got := inSandbox(t, []string{"HOME=" + home, "AWS_SECRET=REAL-4"}, `
+		exec 2>&1 # Two streams would be passed on in any order.
 		cd `+home+`; cat .aws/credentials .npmrc .ssh/* dotfiles/ssh/* ~/.aws/credentials; env
 		grep -E '^(Cap(Eff|Bnd)|NoNewPrivs)' /proc/self/status; ls /sys/class/net
 		test -w /proc/sys/kernel/hostname || echo settings are read-only
